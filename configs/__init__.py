@@ -1,0 +1,1 @@
+"""One spaCy config per method. They install as `slpn_spacy.configs`."""

@@ -1,0 +1,1 @@
+"""Annotating large collections, on one machine or on Ray."""

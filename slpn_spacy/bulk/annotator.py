@@ -1,0 +1,81 @@
+"""The batch function, which runs alike in one process and on Ray's workers."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import Doc
+
+from ..corpus.docbin import to_entities, unknown_spans
+from ..corpus.records import SCORES, Entity
+from ..pipeline.loading import load_pipeline, use_gpu
+from .rows import output_names
+from .sources import Row, is_unicode
+
+
+class Annotator:
+    def __init__(self, model: str, gpu: int = -1) -> None:
+        use_gpu(gpu)
+        self.nlp = load_pipeline(model)
+        self.fingerprint = _fingerprint(Path(self.nlp.path or model))
+
+    def __call__(self, rows: Sequence[Row], text_field: str) -> list[dict[str, Any]]:
+        """One output row per row, in order."""
+        outputs = [self._start(row, text_field) for row in rows]
+        good = [output for output in outputs if "slpn_error" not in output]
+        with self.nlp.memory_zone():  # Without it, the vocabulary grows with every new word.
+            for output, doc in zip(good, self.nlp.pipe(row["text"] for row in good), strict=True):
+                output.update(_annotations(doc, output["text"]))
+        return outputs
+
+    def _start(self, row: Row, text_field: str) -> dict[str, Any]:
+        names = output_names(row.fields, text_field)
+        output = {names[field]: value for field, value in row.fields.items()}
+        text = row.fields.get(text_field)
+        if text_field == "text" and not isinstance(text, str | None):
+            output["input_text"] = text
+        output["text"] = text if isinstance(text, str) else None
+        output.update(spans=[], unknown_spans=[], uncertainty=None, slpn_row=row.number)
+        if error := row.error or self._problem(text, text_field):
+            output["slpn_error"] = error
+        return output
+
+    def _problem(self, text: Any, text_field: str) -> str | None:
+        if text is None:
+            return f"the row has no {text_field!r}; --text-field names another field"
+        if not isinstance(text, str):
+            return f"the row's {text_field!r} is not a string"
+        if len(text) > self.nlp.max_length:
+            return (
+                f"the text has {len(text):,} characters, over the limit of {self.nlp.max_length:,}"
+            )
+        if not is_unicode(text):
+            return "the text holds half of a surrogate pair"
+        return None
+
+
+def _annotations(doc: Doc, text: str) -> dict[str, Any]:
+    unknown = unknown_spans(doc) or ()
+    return {
+        "spans": [_span(entity, text) for entity in to_entities(doc.ents)],
+        "unknown_spans": [
+            {**_span(s, text), "signature": s.scores.get("signature")} for s in unknown
+        ],
+        "uncertainty": doc._.uncertainty,
+    }
+
+
+def _span(entity: Entity, text: str) -> dict[str, Any]:
+    start, end, label, scores = entity
+    span = {"start": start, "end": end, "label": label, "text": text[start:end]}
+    return span | {name: scores.get(name) for name in SCORES}
+
+
+def _fingerprint(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and (path.parent != folder or path.name in ("config.cfg", "tokenizer")):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

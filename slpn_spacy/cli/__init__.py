@@ -1,0 +1,1 @@
+"""One thin file per command. Each imports its heavy modules when it runs."""

@@ -1,0 +1,80 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..corpus.records import Record, count_labels
+from ..errors import SlpnError
+from ..outputs import check_output_file, write_text
+from . import options
+
+
+def evaluate(
+    gold: Annotated[Path, Argument(help="An annotation file.", show_default=False)],
+    model: Annotated[
+        list[str] | None, Option(help="Any spaCy pipeline. Repeat to compare.")
+    ] = None,
+    predictions: Annotated[
+        list[Path] | None, Option(help="A model's output for the same texts. Repeat to compare.")
+    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write JSON here.")] = None,
+    html: Annotated[Path | None, Option(help="Write the report here.")] = None,
+    leave_out: Annotated[
+        str | None,
+        Option(help="The labels that were never learned; by default, those no --model knows."),
+    ] = None,
+    target_precision: options.TargetPrecision = None,
+    gpu: options.Gpu = -1,
+    encoding: options.Encoding = "utf-8",
+    tag_names: options.TagNames = "",
+    tag_column: options.TagColumn = None,
+    keep_longest: options.KeepLongest = False,
+) -> None:
+    """Score models against gold annotations, and compare them."""
+    if not model and not predictions:
+        raise SlpnError("Give something to evaluate: --model, --predictions, or several of them.")
+    for path in filter(None, (output, html)):
+        check_output_file(path, [gold, *(predictions or ())])
+    read = options.Reader(encoding, tag_names, tag_column, keep_longest)
+    truth = read([gold])
+    labels = set(count_labels(truth))
+    unknown = set(options.comma_list(leave_out or "")) - {"none"}
+    if strays := unknown - labels:
+        raise SlpnError(f"--leave-out names {min(strays)!r}, but {gold} has {sorted(labels)}.")
+    outputs: dict[str, list[Record]] = {}
+    known: set[str] = set()
+    for name in model or ():
+        from ..pipeline import loading, predict
+
+        loading.use_gpu(gpu)
+        nlp = loading.load_pipeline(name)
+        for pipe in loading.components(nlp):
+            target_precision = (
+                pipe.target_precision if target_precision is None else target_precision
+            )
+            loading.set_target_precision(nlp, pipe, target_precision)
+        known |= predict.known_labels(nlp)
+        outputs[_distinct(name, outputs)] = predict.predict_records(nlp, truth)
+    for path in predictions or ():
+        outputs[_distinct(str(path), outputs)] = read([path], predictions=True)
+    if leave_out is None and known:
+        unknown = (
+            labels - known - {e.label for rs in outputs.values() for r in rs for e in r.entities}
+        )
+    from ..display.terminal import print_tables
+    from ..evaluation.comparison import compare
+
+    target = 0.9 if target_precision is None else target_precision
+    comparison = compare(truth, outputs, unknown_labels=unknown, target_precision=target)
+    if output:
+        write_text(output, json.dumps(comparison.metrics, indent=2, allow_nan=False) + "\n")
+    if html:
+        from ..display.report import report
+
+        write_text(html, report(comparison))
+    print_tables(comparison.metrics)
+
+
+def _distinct(name: str, taken: dict[str, list[Record]]) -> str:
+    return f"{name} ({len(taken) + 1})" if name in taken else name

@@ -1,0 +1,62 @@
+"""Options that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..corpus.read import read_files
+from ..corpus.records import ReadOptions, Record
+from ..progress import say
+
+_READING = "Reading files"
+
+Files = Annotated[list[Path], Argument(help="Annotation files.", show_default=False)]
+Model = Annotated[str, Argument(help="A pipeline's folder or package name.", show_default=False)]
+OutputFile = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to write.")]
+Lang = Annotated[str, Option(help="The language code of spaCy's tokenizer.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1)]
+Gpu = Annotated[int, Option(help="The GPU's number, or -1 for the CPU.")]
+TargetPrecision = Annotated[
+    float | None,
+    Option(help="The precision that accepted entities must reach; 0.9 unless the model sets one."),
+]
+Encoding = Annotated[str, Option(help="Such as cp1252 or utf-16.", rich_help_panel=_READING)]
+TagNames = Annotated[
+    str, Option(help="Names for numbered tags, in order: O,B-PER,I-PER", rich_help_panel=_READING)
+]
+TagColumn = Annotated[
+    int | None, Option(min=1, help="The column of tags, from 1.", rich_help_panel=_READING)
+]
+KeepLongest = Annotated[
+    bool,
+    Option(
+        "--keep-longest", help="Of overlapping spans, keep the longer.", rich_help_panel=_READING
+    ),
+]
+
+
+class Reader:
+    """Reads files under the command's options, and says what had to be changed."""
+
+    def __init__(
+        self,
+        encoding: str = "utf-8",
+        tag_names: str = "",
+        tag_column: int | None = None,
+        keep_longest: bool = False,
+    ) -> None:
+        self._settings = (encoding, comma_list(tag_names), tag_column, keep_longest)
+
+    def __call__(self, paths: Sequence[Path], *, predictions: bool = False) -> list[Record]:
+        options = ReadOptions(*self._settings, predictions=predictions)
+        records = read_files(paths, options)
+        for note, count in options.notes.items():
+            say(f"Note: {count:,} {note}.")
+        return records
+
+
+def comma_list(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]

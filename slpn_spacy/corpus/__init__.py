@@ -1,0 +1,1 @@
+"""Annotation files in, plain records out. Only DocBin files need spaCy."""

@@ -1,0 +1,80 @@
+"""The plain records that every reader yields and that evaluation scores."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+MEASURES = ("vacuity", "dissonance", "aleatoric", "epistemic", "entropy")
+SCORES = ("confidence", "needs_review", *MEASURES, "alpha")
+UNKNOWN_LABEL = "UNKNOWN?"
+"""The label of a span that seems to be of a type that the model never learned."""
+
+Range = tuple[int, int]
+
+
+class Entity(NamedTuple):
+    """A labelled range of characters. `end` is exclusive."""
+
+    start: int
+    end: int
+    label: str
+    scores: Mapping[str, Any] = MappingProxyType({})
+
+    @property
+    def range(self) -> Range:
+        return self.start, self.end
+
+    def overlaps(self, other: "Entity") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+@dataclass(slots=True)
+class Record:
+    """A text with its entities, sorted by position."""
+
+    text: str
+    entities: Sequence[Entity] = ()
+    origin: str = ""
+    """The file and line, for messages."""
+    tokens: Sequence[str] | None = None
+    """The file's own tokens, if it has any. Only whitespace lies between them."""
+    unannotated: Sequence[Range] = ()
+    """Ranges that are neither an entity nor known to be outside one."""
+    unknown: Sequence[Entity] | None = None
+    """A model's unknown spans, or None if it does not look for any."""
+    queries: Sequence[Entity] = ()
+    """Spans that a model scored on request."""
+    uncertainty: float | None = None
+    starts_document: bool = False
+    """Whether a -DOCSTART- line came before."""
+
+
+@dataclass
+class ReadOptions:
+    """How to settle what a file leaves open. `notes` counts all that a reader changed."""
+
+    encoding: str = "utf-8"
+    tag_names: Sequence[str] = ()
+    tag_column: int | None = None
+    keep_longest: bool = False
+    predictions: bool = False
+    """A model's output, in which spans may overlap."""
+    notes: Counter[str] = field(default_factory=Counter)
+
+
+def count_labels(records: Iterable[Record]) -> Counter[str]:
+    return Counter(entity.label for record in records for entity in record.entities)
+
+
+def token_ranges(text: str, tokens: Iterable[str]) -> list[Range] | None:
+    """Where the tokens lie in the text, or None if more than whitespace is between them."""
+    ranges, end = [], 0
+    for token in tokens:
+        start = text.find(token, end)
+        if start < 0 or text[end:start].strip():
+            return None
+        end = start + len(token)
+        ranges.append((start, end))
+    return None if text[end:].strip() else ranges

@@ -1,0 +1,1 @@
+"""What people look at: the displaCy view, the tables and the report."""

@@ -1,0 +1,40 @@
+"""`render`: scored Docs as displaCy HTML."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from spacy.tokens import Doc
+
+from ..corpus.docbin import to_record
+from ..corpus.records import MEASURES
+from ..errors import SlpnError
+from ..outputs import write_text
+from .marks import marked
+from .pages import fill
+
+
+class Html(str):
+    """A string that a notebook shows as HTML."""
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+
+def render(
+    docs: Doc | Iterable[Doc],
+    path: str | Path | None = None,
+    *,
+    score: str = "confidence",
+    title: str | None = None,
+) -> Html:
+    """Each entity with its label and `score`, its review flag, and the unknown spans.
+
+    A notebook shows the result inline. With `path`, it is also written there as a page.
+    """
+    if score not in ("confidence", *MEASURES):
+        raise SlpnError(f"Cannot show {score!r}. Choose from confidence, {', '.join(MEASURES)}.")
+    texts = [marked(to_record(doc), score) for doc in ([docs] if isinstance(docs, Doc) else docs)]
+    fragment = fill("view.html", texts=texts, score=score, title=title)
+    if path is not None:
+        write_text(Path(path), f"<!doctype html>\n{fragment}")
+    return Html(fragment)

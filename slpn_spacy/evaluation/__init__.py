@@ -1,0 +1,1 @@
+"""Entity records in, metrics out. Nothing here knows a model."""

@@ -1,0 +1,150 @@
+"""Finishing a trained pipeline: the memory, the calibrator and the precision curve."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..corpus.records import Entity, Record
+from ..corpus.split import shuffled
+from ..errors import SlpnError
+from ..evaluation.alignment import annotated_only
+from ..ml.memory import Memory
+from ..progress import track
+from ..scoring.calibration import Calibrator, held_out_confidence
+from ..scoring.readouts import Reading
+from ..scoring.tags import OUTSIDE, TagSet
+from ..scoring.threshold import PrecisionCurve, entities_needed
+from .component import SlpnNer
+from .encoder import own_encoder
+from .examples import gold_tags, to_examples
+from .fitted import Fitted
+from .model import read
+from .reading import read_docs
+from .words import Words
+
+_INT8_CHANGES_ALLOWED = 0.03
+"""The share of dev's entities that int8 may add, drop or change."""
+_INT8_CHECK_TEXTS = 1000
+_WORDS_REMEMBERED = 150_000
+
+
+class DevResult(NamedTuple):
+    predicted: int
+    correct: int
+    gold: int
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.correct / max(1, self.predicted + self.gold)
+
+
+def needs_training_data(pipe: SlpnNer) -> bool:
+    return pipe.fitted is None and pipe.model.attrs["readout"].remembers
+
+
+def fit(
+    nlp: Language, pipe: SlpnNer, dev: Sequence[Record], train: Sequence[Record] = ()
+) -> DevResult:
+    """Set `pipe.fitted`. Without `train`, the pipe keeps the memory that it has."""
+    with nlp.memory_zone():  # Keeps the data's words out of the vocabulary, which gets saved.
+        return _fit(nlp, pipe, dev, train)
+
+
+def _fit(nlp: Language, pipe: SlpnNer, dev: Sequence[Record], train: Sequence[Record]) -> DevResult:
+    readout = pipe.model.attrs["readout"]
+    docs = _prepared(nlp, pipe, [nlp.make_doc(record.text) for record in dev])
+    if pipe.fitted is not None and not train:
+        int8, memory = pipe.fitted.int8, pipe.fitted.memory
+    else:
+        int8 = _int8_is_faithful(pipe, docs[:_INT8_CHECK_TEXTS])
+        memory = _remember(nlp, pipe, train, int8=int8) if readout.remembers else None
+    words, reading = read_docs(pipe.model, docs, pipe.name, memory, int8=int8)
+    if reading is None:
+        raise SlpnError("The data to calibrate on has no words.")
+    judged: list[bool] = []
+    right: list[bool] = []
+    for truth, entities in zip(dev, _entities(pipe, words, reading), strict=True):
+        gold = {entity[:3] for entity in truth.entities}
+        annotated = {entity[:3] for entity in annotated_only(truth, entities)}
+        judged += [entity[:3] in annotated for entity in entities]
+        right += [entity[:3] in gold for entity in entities if entity[:3] in annotated]
+    state = readout.fit_dev(reading)
+    signals = readout.signals(reading, state)[np.array(judged, dtype=bool)]
+    correct = np.array(right, dtype=bool)
+    vacuity = readout.measures(reading, reading.entities, state).values.get("vacuity", ())
+    pipe.fitted = Fitted(
+        int8,
+        memory,
+        state,
+        Calibrator.fit(signals, correct),
+        PrecisionCurve.measure(held_out_confidence(signals, correct), correct),
+        np.quantile(vacuity, np.linspace(0.005, 0.995, 100)) if len(vacuity) else np.empty(0),
+    )
+    return DevResult(len(correct), int(correct.sum()), sum(len(r.entities) for r in dev))
+
+
+def describe(pipe: SlpnNer, result: DevResult) -> str:
+    """What the threshold is, or why there is none."""
+    assert pipe.fitted is not None
+    target, curve = f"{pipe.target_precision * 100:g}%", pipe.fitted.curve
+    opening = f"F1 on dev is {100 * result.f1:.1f}."
+    if math.isfinite(pipe.threshold):
+        accepted = curve.accepted[curve.thresholds >= pipe.threshold].max() / result.predicted
+        return (
+            f"{opening} Entities with a confidence of {pipe.threshold:.3f} or more need no review "
+            f"for {target} precision. That is {accepted:.0%} of dev's."
+        )
+    return (
+        f"{opening} Every entity will need review: dev is too small, or the model wrong too often, "
+        f"to show {target} precision at any threshold. The model found {result.predicted:,} "
+        f"entities there, {result.correct:,} of them right. Even a flawless model needs "
+        f"{entities_needed(pipe.target_precision)}, and a real one some hundreds. Run `slpn "
+        "calibrate` with more labelled text, or with a lower --target-precision."
+    )
+
+
+def _prepared(nlp: Language, pipe: SlpnNer, docs: Iterable[Doc]) -> list[Doc]:
+    """The Docs as the components before `pipe` leave them."""
+    return list(nlp.pipe(docs, disable=nlp.pipe_names[nlp.pipe_names.index(pipe.name) :]))
+
+
+def _entities(pipe: SlpnNer, words: Words, reading: Reading | None) -> list[list[Entity]]:
+    entities: list[list[Entity]] = [[] for _ in words.docs]
+    if reading is not None:
+        owners, places = words.places(reading.entities)
+        for owner, (start, end), label in zip(owners, places, reading.labels, strict=True):
+            span = words.docs[owner][start:end]
+            entities[owner].append(Entity(span.start_char, span.end_char, pipe.labels[label]))
+    return entities
+
+
+def _int8_is_faithful(pipe: SlpnNer, docs: Sequence[Doc]) -> bool:
+    encoder = own_encoder(pipe.model.get_ref("tok2vec"))
+    if encoder is None or not encoder.supports_int8 or pipe.model.attrs["readout"].passes:
+        return False
+
+    def found(int8: bool) -> set[tuple[int, int, int, str]]:
+        entities = _entities(pipe, *read_docs(pipe.model, docs, pipe.name, None, int8=int8))
+        return {(index, *entity[:3]) for index, each in enumerate(entities) for entity in each}
+
+    exact, fast = found(False), found(True)
+    return len(exact ^ fast) <= _INT8_CHANGES_ALLOWED * (len(exact) + len(fast))
+
+
+def _remember(nlp: Language, pipe: SlpnNer, train: Sequence[Record], *, int8: bool) -> Memory:
+    examples = list(to_examples(shuffled(train, 0), nlp))
+    every_word = Words([example.predicted for example in examples])
+    sample = examples[: int(np.searchsorted(every_word.bounds, _WORDS_REMEMBERED))]
+    docs = _prepared(nlp, pipe, [example.predicted for example in sample])
+    words, blocks = read(pipe.model, docs, int8=int8)
+    vectors = [block.middle.cpu() for block in track(blocks, "Reading the training data")]
+    tags = gold_tags(sample, words, pipe.labels).tags
+    if not (tags > OUTSIDE).any():
+        raise SlpnError("The training data has no entities. Give the data that the model learned.")
+    classes = np.where(tags > OUTSIDE, 1 + TagSet(len(pipe.labels)).labels(tags), tags)
+    return Memory.fit(torch.cat(vectors), classes, every_word.keys)

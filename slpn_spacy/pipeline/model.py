@@ -1,0 +1,143 @@
+"""The Thinc model of `slpn_ner`: a PyTorch head over a `tok2vec` layer."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from spacy.tokens import Doc
+from thinc.api import Model
+from torch import Tensor
+
+from ..errors import SlpnError
+from ..ml.heads import Head, HeadInput
+from ..scoring.readouts import Readout
+from ..scoring.tags import Floats, Ints
+from .encoder import BLOCK_WORDS, own_encoder
+from .shim import ModuleShim
+from .sources import Source, open_source
+from .words import Segment, Words
+
+# PyTorch's OpenMP threads do not survive a fork, and a child that waits for them hangs.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+MakeHead = Callable[[int, int], Head]
+"""From the vectors' width and the number of tags."""
+
+
+class HeadShim(ModuleShim):
+    def __init__(self, make_head: MakeHead, lr_scale: float) -> None:
+        super().__init__(lr_scale=lr_scale)
+        self.make_head = make_head
+
+    def build(self) -> Head:
+        return self.make_head(self.cfg["width"], self.cfg["n_tags"])
+
+
+class Block(NamedTuple):
+    """The model's output for a run of words."""
+
+    words: slice
+    scores: Floats
+    """`(words, tags)`"""
+    middle: Tensor
+    """`(words, width)`"""
+    passes: Floats | None
+    """`(words, passes, tags)` distributions, from a method that samples."""
+
+
+class Gold(NamedTuple):
+    tags: Ints
+    lengths: list[int]
+    """Runs of words that no entity crosses."""
+
+
+def build_model(tok2vec: Model, make_head: MakeHead, readout: Readout, lr_scale: float) -> Model:
+    if readout.passes and own_encoder(tok2vec) is None:
+        raise SlpnError(
+            "The dropout method runs the encoder several times, but a listener gets its output "
+            "only once. Use slpn.Encoder.v1 as the model's tok2vec."
+        )
+    return Model(
+        "slpn",
+        _forward,
+        init=_init,
+        layers=[tok2vec],
+        refs={"tok2vec": tok2vec},
+        dims={"nO": None},
+        attrs={"readout": readout, "dropout_rate": 0.0},
+        shims=[HeadShim(make_head, lr_scale)],
+    )
+
+
+def head_shim(model: Model) -> Any:
+    return model.shims[0]
+
+
+def read(model: Model, docs: Sequence[Doc], *, int8: bool) -> tuple[Words, Iterator[Block]]:
+    """Predict a block at a time, so that a long document's vectors are never all held."""
+    if not head_shim(model).cfg:
+        raise SlpnError("slpn_ner has no weights. Load a trained pipeline, or call nlp.initialize.")
+    with torch.no_grad():
+        source = open_source(model.get_ref("tok2vec"), docs, head_shim(model).device, int8=int8)
+    return source.words, (_predict(model, source, b) for b in source.words.blocks(BLOCK_WORDS))
+
+
+@torch.inference_mode()
+def _predict(model: Model, source: Source, segments: list[Segment]) -> Block:
+    head = head_shim(model).set_training(False)
+    words = slice(segments[0].start, segments[-1].end)
+    readout, encoder = model.attrs["readout"], own_encoder(model.get_ref("tok2vec"))
+    if readout.passes and encoder is not None:
+        samples = encoder.sample(source.words, segments, passes=readout.passes, seed=readout.seed)
+        scores = [head(_head_input(sample, source.words, segments)) for sample in samples]
+        passes = torch.stack(scores, dim=1).double().softmax(dim=2).cpu().numpy()
+        return Block(words, np.log(passes.mean(axis=1)), samples[0], passes)
+    vectors = source.vectors(segments)
+    output = head(_head_input(vectors.last, source.words, segments))
+    return Block(words, output.double().cpu().numpy(), vectors.middle, None)
+
+
+@torch.enable_grad()
+def learn(model: Model, docs: Sequence[Doc], find_gold: Callable[[Words], Gold]) -> float:
+    """Accumulate the gradient of the mean loss per annotated word, and return that loss."""
+    shim = head_shim(model)
+    source = open_source(model.get_ref("tok2vec"), docs, shim.device, int8=False)
+    gold = find_gold(source.words)
+    annotated = int((gold.tags >= 0).sum())
+    loss = torch.zeros(())
+    if annotated:
+        head, segments = shim.set_training(True), source.words.segments
+        tags = torch.from_numpy(gold.tags).to(shim.device)
+        vectors = torch.dropout(source.vectors(segments).last, model.attrs["dropout_rate"], True)
+        scores = head(_head_input(vectors, source.words, segments)._replace(gold=tags))
+        loss = head.loss(scores, tags, gold.lengths) / annotated
+        loss.backward()
+    source.backprop()
+    return loss.item()
+
+
+def _head_input(vectors: Tensor, words: Words, segments: Sequence[Segment]) -> HeadInput:
+    keys = torch.from_numpy(words.keys[segments[0].start : segments[-1].end]).to(vectors.device)
+    return HeadInput(vectors, keys, [segment.end - segment.start for segment in segments])
+
+
+def _init(model: Model, X: list[Doc], Y: Any = None) -> None:
+    tok2vec = model.get_ref("tok2vec")
+    tok2vec.initialize(X=X)
+    widths = [node.get_dim("nO") for node in tok2vec.walk() if node.has_dim("nO")]
+    if not widths:
+        raise SlpnError(
+            "slpn_ner listens to a transformer that is not there. Add a `transformer` component "
+            "before it, or use slpn.Encoder.v1 as the model's tok2vec."
+        )
+    head_shim(model).reset({"width": widths[0], "n_tags": model.get_dim("nO")}, {})
+
+
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats], Callable]:
+    """The tag scores of each Doc's words. The loss belongs to the head: see `learn`."""
+    words, blocks = read(model, docs, int8=False)
+    scores = np.concatenate([np.empty((0, model.get_dim("nO"))), *(b.scores for b in blocks)])
+    return np.split(scores, words.bounds[1:-1]), lambda _: []

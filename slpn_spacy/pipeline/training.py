@@ -1,0 +1,111 @@
+"""From records to a finished pipeline."""
+
+import math
+from collections.abc import Mapping, Sequence
+from importlib import resources
+from typing import Any
+
+from spacy import util
+from spacy.language import Language
+from spacy.training.loop import create_train_batches, train_while_improving
+from thinc.api import Config, fix_random_seed
+
+from ..corpus.docbin import blank_language
+from ..corpus.records import Record, count_labels
+from ..corpus.split import hold_out
+from ..errors import SlpnError
+from ..progress import say, track
+from .examples import split_long, to_examples, unreachable_entities
+from .fitting import describe, fit
+from .loading import find_component
+
+DEFAULT_EPOCHS = 4
+_FEWEST_STEPS = 300
+_SMALLEST_BATCH = 8
+_BATCHES_PER_EPOCH = 25
+"""A small corpus gets smaller batches, down to _SMALLEST_BATCH, to have this many."""
+ENCODER = "components.slpn_ner.model.tok2vec"
+
+
+def method_config(method: str, overrides: Mapping[str, Any]) -> Config:
+    folder = resources.files("slpn_spacy.configs")
+    configs = {f.name[:-4]: f for f in folder.iterdir() if f.name.endswith(".cfg")}
+    if method not in configs:
+        raise SlpnError(f"There is no method {method!r}. Choose from {', '.join(sorted(configs))}.")
+    config = Config().from_str(configs[method].read_text(encoding="utf-8"), interpolate=False)
+    for name, value in overrides.items():
+        util.set_dot_to_object(config, name, value)
+    return config
+
+
+def train_pipeline(
+    config: Config,
+    train: Sequence[Record],
+    dev: Sequence[Record] | None,
+    *,
+    epochs: int = DEFAULT_EPOCHS,
+    steps: int | None = None,
+) -> Language:
+    """Train on all of `train` for a set number of steps, then calibrate on `dev`.
+
+    The last weights are kept, so dev has chosen nothing before it sets the threshold.
+    """
+    blank = blank_language(config["nlp"]["lang"])
+    train = split_long(train, blank)
+    if dev is None:
+        train, dev = hold_out(train, config["system"]["seed"])
+        say(f"Holding {len(dev):,} sentences out of training, to calibrate on.")
+    _remark(train, dev, blank)
+    batcher = config["training"]["batcher"]
+    batcher["size"] = min(batcher["size"], max(_SMALLEST_BATCH, len(train) // _BATCHES_PER_EPOCH))
+    enough = max(_FEWEST_STEPS, epochs * math.ceil(len(train) / batcher["size"]))
+    config["training"]["max_steps"] = steps or enough
+    nlp = optimize(config, train)
+    pipe = find_component(nlp)
+    result = fit(nlp, pipe, dev, train)
+    say(describe(pipe, result))
+    nlp.meta["performance"] = {"ents_f": result.f1}
+    return nlp
+
+
+def optimize(config: Config, train: Sequence[Record]) -> Language:
+    """spaCy's own training loop, without its evaluations and checkpoints."""
+    fix_random_seed(config["system"]["seed"])
+    nlp = util.load_model_from_config(config, auto_fill=True)
+    # With a vocabulary of their own, the training words stay out of the saved pipeline.
+    examples = list(to_examples(train, blank_language(config["nlp"]["lang"])))
+    nlp.initialize(lambda: examples)
+    settings = util.registry.resolve(nlp.config.interpolate()["training"])
+    loop = train_while_improving(
+        nlp,
+        settings["optimizer"],
+        create_train_batches(nlp, lambda _: examples, settings["batcher"], 0),
+        lambda: (0.0, {}),
+        dropout=settings["dropout"],
+        eval_frequency=settings["max_steps"],
+        accumulate_gradient=1,
+        patience=0,
+        max_steps=settings["max_steps"],
+        exclude=[],
+        annotating_components=[],
+        before_update=None,
+    )
+    for _, info, _ in track(loop, "Training", settings["max_steps"] + 1):
+        if not all(map(math.isfinite, info["losses"].values())):
+            raise SlpnError("Training diverged. Try a lower --learn-rate.")
+    return nlp
+
+
+def _remark(train: Sequence[Record], dev: Sequence[Record], nlp: Language) -> None:
+    labels = count_labels(train)
+    if not labels:
+        raise SlpnError("The training data has no entities, so there is nothing to learn.")
+    if not any(record.text.strip() for record in dev):
+        raise SlpnError("The dev data has no words to calibrate on.")
+    if extra := sorted(count_labels(dev).keys() - labels.keys()):
+        say(f"Only dev has the labels {', '.join(extra)}, so the model will not learn them.")
+    if count := unreachable_entities(train, nlp):
+        say(
+            f"{count:,} training entities start or end inside one of spaCy's tokens. Training "
+            "splits those tokens, but in raw text the model can only mark whole ones."
+        )

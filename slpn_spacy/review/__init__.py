@@ -1,0 +1,1 @@
+"""From annotated rows to a queue for a person."""
