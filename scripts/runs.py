@@ -27,6 +27,8 @@ from slpn_spacy.progress import say
 
 RESULTS = Path("results")
 MODEL = "components.slpn_ner.model"
+MIT_CORPORA = ("mit_restaurant", "mit_movie_simple", "mit_movie_complex")
+METHODS = ("slpn_plus", "slpn", "softmax", "pn", "slpn_no_softplus", "ener", "dropout")
 _KEPT = ("paper", "confidence", "discovery", "review")
 
 
@@ -76,13 +78,23 @@ class Run:
         """Changes with the config and the package's version. A run with another is stale."""
         return hashlib.sha256(f"{__version__} {self.config().to_str()}".encode()).hexdigest()[:12]
 
-    def pipeline(self) -> Language:
-        """Trained now, unless an earlier call left it."""
-        folder = Path("training/reproduce") / f"{self.name}-{self.recipe}"
-        if not folder.exists():
+    @property
+    def _folder(self) -> Path:
+        return Path("training/reproduce") / f"{self.name}-{self.recipe}"
+
+    @property
+    def is_trained(self) -> bool:
+        return self._folder.exists()
+
+    def folder(self) -> Path:
+        """Of the finished pipeline, which is trained now unless an earlier call left it."""
+        if not self.is_trained:
             say(f"Training {self.name}")
-            save_pipeline(train_pipeline(self.config(), *self.split[:2]), folder)
-        return load_pipeline(str(folder))
+            save_pipeline(train_pipeline(self.config(), *self.split[:2]), self._folder)
+        return self._folder
+
+    def pipeline(self) -> Language:
+        return load_pipeline(str(self.folder()))
 
     def measure(self, nlp: Language) -> dict[str, Any]:
         test = self.split.test

@@ -32,7 +32,7 @@ def read_columns(
     sample = [
         row.cells
         for row in rows[:_ROWS_SAMPLED]
-        if row.cells and not _starts_document(row.cells) and not row.cells[0].startswith("# ")
+        if row.cells and not _starts_document(row.cells) and not _may_be_comment(row.cells)
     ]
     if not sample:
         return
@@ -96,6 +96,10 @@ def _starts_document(cells: list[str]) -> bool:
     return "-DOCSTART-" in cells
 
 
+def _may_be_comment(cells: list[str]) -> bool:
+    return cells[0].split(" ")[0] == "#" and not any(map(looks_like_tag, cells))
+
+
 def _is_comment(cells: list[str], layout: _Layout, sample: Sequence[list[str]]) -> bool:
     """A comment starts with #, but so do hashtags, which have a tag beside them."""
     if not cells or not cells[0].startswith("#"):
@@ -119,14 +123,14 @@ def _layout(
         groups = [header[name] for name in ("document", "sentence") if name in header]
         tag = header["tag"] if chosen is None else chosen
         return _Layout(header["token"], tag, groups if "sentence" in header else (), None)
-    widths = Counter(len(cells) for cells in sample if cells[1:] and cells[0] != "#")
+    widths = Counter(len(cells) for cells in sample if cells[1:])
     width = max(widths, key=widths.__getitem__, default=2)
     columns = list(zip(*(cells for cells in sample if len(cells) == width), strict=True))
     tag = _tag_column(columns, source) if chosen is None else chosen
     if not 0 <= tag < width:
         raise SlpnError(f"{source} has {width} columns, so --tag-column cannot be {tag + 1}.")
     others = [index for index in range(width) if index != tag]
-    numbers = [i for i in others[:-1] if all(map(str.isdecimal, columns[i]))]
+    numbers = [i for i in others[:-1] if columns and all(map(str.isdecimal, columns[i]))]
     token = next(index for index in others if index not in numbers)
     # A sentence's number repeats from row to row. A token's does not.
     groups = [i for i in numbers if i < token and any(map(str.__eq__, columns[i], columns[i][1:]))]

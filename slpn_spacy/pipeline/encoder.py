@@ -40,7 +40,7 @@ class EncoderShim(ModuleShim):
         from .pretrained import fetch_encoder
 
         self.reset(*fetch_encoder(self.name, self.layers))
-        vars(self).pop("_cutter", None)
+        vars(self).pop("cutter", None)
 
     def build(self) -> nn.Module:
         from .pretrained import build_encoder
@@ -48,10 +48,10 @@ class EncoderShim(ModuleShim):
         return build_encoder(self.cfg["config"])
 
     def changed(self) -> None:
-        vars(self).pop("_int8", None)
+        vars(self).pop("int8", None)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key not in ("_int8", "_cutter")}
+        return {key: value for key, value in vars(self).items() if key not in ("int8", "cutter")}
 
     @property
     def supports_int8(self) -> bool:
@@ -61,11 +61,11 @@ class EncoderShim(ModuleShim):
 
     def encode(self, words: Words, segments: Sequence[Segment], *, int8: bool) -> Vectors:
         """With gradients enabled this trains. `int8` counts if the precision is "auto"."""
-        windows = self._cutter(words.texts, segments)
+        windows = self.cutter(words.texts, segments)
         training = torch.is_grad_enabled()
         int8 = int8 if self.precision == "auto" else self.precision == "int8"
         if int8 and not training and self.device.type == "cpu" and self.supports_int8:
-            layers = self._int8(windows.ids)
+            layers = self.int8(windows.ids)
         else:
             layers = transformer.encode(self.set_training(training), windows.ids)
         return Vectors(*_pool(layers, windows))
@@ -74,16 +74,16 @@ class EncoderShim(ModuleShim):
         self, words: Words, segments: Sequence[Segment], *, passes: int, seed: int
     ) -> list[Tensor]:
         """The last layer of each of several passes with dropout on."""
-        windows = self._cutter(words.texts, segments)
+        windows = self.cutter(words.texts, segments)
         return _pool(transformer.sample(self.module, windows.ids, passes, seed).unbind(), windows)
 
     @cached_property
-    def _cutter(self) -> WindowCutter:
+    def cutter(self) -> WindowCutter:
         size = min(self.window, self.cfg["max_pieces"])
         return WindowCutter(self.cfg["tokenizer"], unknown_id=self.cfg["unknown_id"], size=size)
 
     @cached_property
-    def _int8(self) -> Callable[[Sequence[transformer.Window]], tuple[Tensor, Tensor]]:
+    def int8(self) -> Callable[[Sequence[transformer.Window]], tuple[Tensor, Tensor]]:
         from ..ml.int8 import Int8Encoder
 
         return Int8Encoder(self.cfg["config"], self.weights)

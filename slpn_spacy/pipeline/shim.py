@@ -53,7 +53,10 @@ class ModuleShim(Shim):
             if weight.grad is not None:
                 values, gradient = torch2xp(weight.data), torch2xp(weight.grad.contiguous())
                 updated, _ = optimizer((self.id, name), values, gradient, lr_scale=self.lr_scale)  # type: ignore[arg-type]
-                weight.data, weight.grad = xp2torch(updated, device=weight.device), None
+                # Assigning to `weight.data` would keep a new wrapper alive at every step.
+                if updated is not values:
+                    weight.data.copy_(xp2torch(updated))
+                weight.grad = None
                 self.changed()
 
     def to_device(self, device_type: str, device_id: int) -> None:

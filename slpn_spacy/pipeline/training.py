@@ -1,7 +1,7 @@
 """From records to a finished pipeline."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from typing import Any
 
@@ -56,10 +56,7 @@ def train_pipeline(
         train, dev = hold_out(train, config["system"]["seed"])
         say(f"Holding {len(dev):,} sentences out of training, to calibrate on.")
     _remark(train, dev, blank)
-    batcher = config["training"]["batcher"]
-    batcher["size"] = min(batcher["size"], max(_SMALLEST_BATCH, len(train) // _BATCHES_PER_EPOCH))
-    enough = max(_FEWEST_STEPS, epochs * math.ceil(len(train) / batcher["size"]))
-    config["training"]["max_steps"] = steps or enough
+    plan_steps(config, len(train), epochs, steps)
     nlp = optimize(config, train)
     pipe = find_component(nlp)
     result = fit(nlp, pipe, dev, train)
@@ -68,15 +65,31 @@ def train_pipeline(
     return nlp
 
 
+def plan_steps(config: Config, sentences: int, epochs: int, steps: int | None = None) -> None:
+    """Set the config's batch size and number of steps for a corpus of this size."""
+    batcher = config["training"]["batcher"]
+    batcher["size"] = min(batcher["size"], max(_SMALLEST_BATCH, sentences // _BATCHES_PER_EPOCH))
+    enough = max(_FEWEST_STEPS, epochs * math.ceil(sentences / batcher["size"]))
+    config["training"]["max_steps"] = steps or enough
+
+
 def optimize(config: Config, train: Sequence[Record]) -> Language:
-    """spaCy's own training loop, without its evaluations and checkpoints."""
+    nlp, steps = training_steps(config, train)
+    for _, info, _ in track(steps, "Training", config["training"]["max_steps"] + 1):
+        if not all(map(math.isfinite, info["losses"].values())):
+            raise SlpnError("Training diverged. Try a lower --learn-rate.")
+    return nlp
+
+
+def training_steps(config: Config, train: Sequence[Record]) -> tuple[Language, Iterator[Any]]:
+    """A new pipeline, and spaCy's own training loop for it, without evaluations or checkpoints."""
     fix_random_seed(config["system"]["seed"])
     nlp = util.load_model_from_config(config, auto_fill=True)
     # With a vocabulary of their own, the training words stay out of the saved pipeline.
     examples = list(to_examples(train, blank_language(config["nlp"]["lang"])))
     nlp.initialize(lambda: examples)
     settings = util.registry.resolve(nlp.config.interpolate()["training"])
-    loop = train_while_improving(
+    return nlp, train_while_improving(
         nlp,
         settings["optimizer"],
         create_train_batches(nlp, lambda _: examples, settings["batcher"], 0),
@@ -90,10 +103,6 @@ def optimize(config: Config, train: Sequence[Record]) -> Language:
         annotating_components=[],
         before_update=None,
     )
-    for _, info, _ in track(loop, "Training", settings["max_steps"] + 1):
-        if not all(map(math.isfinite, info["losses"].values())):
-            raise SlpnError("Training diverged. Try a lower --learn-rate.")
-    return nlp
 
 
 def _remark(train: Sequence[Record], dev: Sequence[Record], nlp: Language) -> None:

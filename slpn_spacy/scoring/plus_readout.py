@@ -3,6 +3,8 @@
 The weights here are the same for every corpus. Each signal is standardised on dev.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,8 +19,6 @@ from .tags import OUTSIDE, Floats
 
 State = dict[str, Any]
 
-_DOUBT_WEIGHTS = np.array([1.0, 1.0, 0.5, 0.5])
-_STRANGENESS_WEIGHTS = np.array([1.0, 0.4])
 _MEDIAN_ODDS = float(np.log(0.01 / 0.99))
 """The log odds of vacuity for dev's median entity. They are 0 at dev's 99th percentile."""
 _ODDS_BEND = 5.0
@@ -26,7 +26,12 @@ _SMALLEST_SPREAD = 1e-2
 _WORDS_UNFLAGGED = 0.95
 
 
+@dataclass(frozen=True)
 class PlusReadout(Readout):
+    doubt_weights: Sequence[float] = (1.0, 1.0, 0.5, 0.5)
+    """Of the four `_doubt_signals`."""
+    strangeness_weights: Sequence[float] = (1.0, 0.4, 1.0)
+    """Of a word's label distance, its rarity, and the probability that it is O."""
     remembers = True
 
     def fit_dev(self, reading: Reading) -> State:
@@ -37,9 +42,9 @@ class PlusReadout(Readout):
             "span_scale": _scale(spans.mean(_doubt_signals(reading))),
             "word_scale": _scale(_strangeness_signals(reading)),
         }
-        median, high = np.quantile(_doubts(reading, spans, state) @ _DOUBT_WEIGHTS, [0.5, 0.99])
+        median, high = np.quantile(_doubts(reading, spans, state) @ self.doubt_weights, [0.5, 0.99])
         state["median_doubt"], state["doubt_range"] = float(median), max(float(high - median), 1.0)
-        state["unknown_above"] = float(np.quantile(_strangeness(reading, state), _WORDS_UNFLAGGED))
+        state["unknown_above"] = float(np.quantile(self._strangeness(reading, state), _WORDS_UNFLAGGED))
         return state
 
     def measures(self, reading: Reading, spans: Spans, state: State | None) -> Measures:
@@ -47,7 +52,7 @@ class PlusReadout(Readout):
         if state is None:
             return Measures(None, {})
         shares = softmax(label_scores(reading.scores, spans), axis=1)
-        support = shares.shape[1] * np.exp(-_vacuity_odds(_doubts(reading, spans, state), state))
+        support = shares.shape[1] * np.exp(-self._vacuity_odds(_doubts(reading, spans, state), state))
         alpha = 1 + support[:, None] * shares
         return Measures(alpha, dirichlet_measures(alpha))
 
@@ -64,15 +69,29 @@ class PlusReadout(Readout):
             -doubts,
         ]
         free = [np.log(spans.lengths), np.eye(by_label.shape[1])[labels]]
-        ceiling = 1 / (1 + np.exp(_vacuity_odds(doubts, state)))
+        ceiling = 1 / (1 + np.exp(self._vacuity_odds(doubts, state)))
         return Signals(np.column_stack(rising), np.column_stack(free), ceiling)
 
     def unknown(self, reading: Reading, state: State | None) -> Spans:
         if state is None:
             return reading.entities[:0]
         return Spans.from_runs(
-            _strangeness(reading, state) > state["unknown_above"], reading.breaks
+            self._strangeness(reading, state) > state["unknown_above"], reading.breaks
         )
+
+    def _vacuity_odds(self, doubts: Floats, state: State) -> Floats:
+        """Linear in the doubt, then bent so that alpha stays far enough above 1 to keep its rank."""
+        position = (doubts @ self.doubt_weights - state["median_doubt"]) / state["doubt_range"]
+        odds = _MEDIAN_ODDS * (1 - position)
+        bounded = odds.clip(-2 * _ODDS_BEND, _ODDS_BEND)
+        return bounded + np.arcsinh(odds - bounded)
+
+    def _strangeness(self, reading: Reading, state: State) -> Floats:
+        """High for a rare word that is far from every label, and that the model leaves untagged."""
+        mean, spread = state["word_scale"]
+        standard = (_strangeness_signals(reading) - mean) / spread
+        signals = np.column_stack([standard, reading.lattice.marginals[:, OUTSIDE]])
+        return signals @ self.strangeness_weights
 
 
 def _doubt_signals(reading: Reading) -> Floats:
@@ -95,24 +114,9 @@ def _doubts(reading: Reading, spans: Spans, state: State) -> Floats:
     return (spans.mean(_doubt_signals(reading)) - mean) / spread
 
 
-def _vacuity_odds(doubts: Floats, state: State) -> Floats:
-    """Linear in the doubt, then bent so that alpha stays far enough above 1 to keep its rank."""
-    position = (doubts @ _DOUBT_WEIGHTS - state["median_doubt"]) / state["doubt_range"]
-    odds = _MEDIAN_ODDS * (1 - position)
-    bounded = odds.clip(-2 * _ODDS_BEND, _ODDS_BEND)
-    return bounded + np.arcsinh(odds - bounded)
-
-
 def _strangeness_signals(reading: Reading) -> Floats:
     assert reading.novelty is not None
     return np.column_stack([reading.novelty.label_distance, reading.novelty.rarity]).astype(float)
-
-
-def _strangeness(reading: Reading, state: State) -> Floats:
-    """High for a rare word that is far from every label, and that the model leaves untagged."""
-    mean, spread = state["word_scale"]
-    standard = (_strangeness_signals(reading) - mean) / spread
-    return standard @ _STRANGENESS_WEIGHTS + reading.lattice.marginals[:, OUTSIDE]
 
 
 def _least_sure_neighbour(reading: Reading) -> Floats:

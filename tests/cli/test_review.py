@@ -68,7 +68,7 @@ def test_label_studio_accepts_the_tasks_and_its_export_reads_back(slpn, annotate
     interface = LabelInterface((tmp_path / "q.config.xml").read_text(encoding="utf-8"))
     interface.validate()
     tasks = json.loads((tmp_path / "q.json").read_bytes())
-    assert all(interface.validate_task(task) for task in tasks)
+    assert all(interface.validate_task({"data": task["data"]}) for task in tasks)
     assert all(interface.validate_prediction(task["predictions"][0]) for task in tasks)
     assert tasks[0]["predictions"][0]["result"][0]["value"]["start"] == 10  # Code points.
     exported = [{**task, "annotations": task["predictions"], "predictions": [1]} for task in tasks]

@@ -17,7 +17,7 @@ def test_expected_cross_entropy_matches_sampling():
     torch.manual_seed(0)
     samples = torch.distributions.Dirichlet(ALPHA[0]).sample((200_000,))
     assert expected_cross_entropy(ALPHA, SECOND).item() == pytest.approx(
-        -samples[:, 1].log().mean(), abs=0.01
+        -samples[:, 1].log().mean().item(), abs=0.01
     )
 
 

@@ -1,0 +1,183 @@
+"""`python -m scripts.checks`: what the parts of `slpn_plus` add, and how it copes with real text.
+
+It uses the seed-0 pipelines of `weasel run reproduce`, and trains those that are missing.
+"""
+
+import json
+import random
+import re
+import statistics
+import string
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Annotated, Any
+
+import spacy
+from spacy.tokens import Doc
+from typer import Option
+
+from slpn_spacy.cli.app import new_app, run
+from slpn_spacy.corpus.docbin import to_record
+from slpn_spacy.corpus.records import Entity, Record
+from slpn_spacy.display.tables import dig, percent
+from slpn_spacy.evaluation.alignment import align
+from slpn_spacy.evaluation.paper import paper_metrics, partition
+from slpn_spacy.pipeline.fitting import fit
+from slpn_spacy.pipeline.loading import find_component
+from slpn_spacy.pipeline.training import ENCODER, train_pipeline
+from slpn_spacy.progress import say
+from slpn_spacy.scoring.plus_readout import PlusReadout
+
+from .documents import markdown, update_documents
+from .result_tables import MEASURE_PATHS
+from .runs import MIT_CORPORA, RESULTS, Run, corpus, left_out, save_json
+
+Rows = dict[str, dict[str, list[float]]]
+"""Row, then column, then one figure per corpus."""
+
+_RESTAURANT = Run("mit_restaurant", "slpn_plus")
+_READOUTS = {
+    "All signals": PlusReadout(),
+    "Doubt: O's margin alone": PlusReadout(doubt_weights=(1, 0, 0, 0)),
+    "Doubt: without O's margin": PlusReadout(doubt_weights=(0, 1, 0.5, 0.5)),
+    "Doubt: without label distance": PlusReadout(doubt_weights=(1, 0, 0.5, 0.5)),
+    "Doubt: without prototypes": PlusReadout(doubt_weights=(1, 1, 0, 0)),
+    "Strangeness: without rarity": PlusReadout(strangeness_weights=(1, 0, 1)),
+    "Strangeness: without P(O)": PlusReadout(strangeness_weights=(1, 0.4, 0)),
+}
+_SHOWN = ("F1", "OOD AUROC", "OOD AUPR", "Error AUROC", "Discovery F1")
+_SENTENCES = 1000
+
+app = new_app(__doc__)
+
+
+def _columns(results: list[dict[str, Any]]) -> dict[str, list[float]]:
+    return {name: [dig(r, *MEASURE_PATHS[name].split(".")) for r in results] for name in _SHOWN}
+
+
+def _f1(dataset: str, gold: list[Record], predicted: list[Record]) -> list[float]:
+    return [paper_metrics(partition(gold, align(gold, predicted, ""), left_out(dataset)))["f1"]]
+
+
+def signals() -> Rows:
+    results: dict[str, list[dict[str, Any]]] = {name: [] for name in _READOUTS}
+    for dataset in MIT_CORPORA:
+        each = Run(dataset, "slpn_plus")
+        nlp = each.pipeline()
+        for name, readout in _READOUTS.items():
+            find_component(nlp).model.attrs["readout"] = readout
+            fit(nlp, find_component(nlp), each.split.dev)
+            results[name].append(each.measure(nlp))
+    return {name: _columns(measured) for name, measured in results.items()}
+
+
+def precision() -> Rows:
+    rows = {}
+    for kind in ("int8", "float32"):
+        runs = [Run(dataset, "slpn_plus") for dataset in MIT_CORPORA]
+        setting = {f"{ENCODER}.precision": kind}
+        rows[kind] = _columns([r.measure(spacy.load(r.folder(), config=setting)) for r in runs])
+    return rows
+
+
+def small_corpus() -> Rows:
+    rows = {}
+    for method in ("slpn_plus", "softmax"):
+        each = replace(_RESTAURANT, method=method)
+        nlp = train_pipeline(each.config(), each.split.train[:200], None)
+        rows[f"`{method}`"] = _columns([each.measure(nlp)])
+    return rows
+
+
+def drift() -> Rows:
+    """The same sentences alone, and joined into documents."""
+    nlp, gold = _RESTAURANT.pipeline(), _RESTAURANT.split.test[:_SENTENCES]
+    rows: Rows = {}
+    for name, ending in {"full stops": " . ", "line breaks": "\n", "spaces alone": " "}.items():
+        texts = [record.text + ending for record in gold]
+        alone = [to_record(doc) for doc in nlp.pipe(texts)]
+        for size in (1, 10, _SENTENCES):
+            documents = ["".join(texts[i : i + size]) for i in range(0, len(texts), size)]
+            found = to_record(Doc.from_docs(list(nlp.pipe(documents)), ensure_whitespace=False))
+            before = {e[:3]: e.scores["confidence"] for e in _join(alone, texts).entities}
+            shifts = [abs(e.scores["confidence"] - before[e[:3]]) for e in found.entities if e[:3] in before]
+            rows[f"{size:,} to a document, with {name}"] = {
+                "F1": _f1(_RESTAURANT.dataset, [_join(gold, texts)], [found]),
+                "Mean change in confidence": [statistics.mean(shifts)],
+            }
+    return rows
+
+
+def _join(records: Iterable[Record], texts: list[str]) -> Record:
+    entities: list[Entity] = []
+    offset = 0
+    for record, text in zip(records, texts, strict=True):
+        entities += [e._replace(start=e.start + offset, end=e.end + offset) for e in record.entities]
+        offset += len(text)
+    return Record("".join(texts), entities)
+
+
+def raw_text() -> Rows:
+    each = Run("wnut17", "slpn_plus")
+    nlp, gold = each.pipeline(), each.split.test
+    typed = re.compile(r" (?=[.,:;!?)%]|'s\b|n't\b)|(?<=[(#@$]) ")
+    forms: dict[str, list[Any]] = {
+        "The file's tokens": [Doc(nlp.vocab, words=list(record.tokens or ())) for record in gold],
+        "The tokens with spaces between, through spaCy's tokenizer": [r.text for r in gold],
+        "The same, with punctuation closed up": [typed.sub("", record.text) for record in gold],
+    }
+    return {
+        name: {"F1": _f1(each.dataset, gold, list(map(to_record, nlp.pipe(inputs))))}
+        for name, inputs in forms.items()
+    }
+
+
+def strange_text() -> Rows:
+    generator = random.Random(0)
+
+    def word() -> str:
+        return "".join(generator.choices(string.ascii_lowercase, k=generator.randint(2, 9)))
+
+    kinds = {
+        "Restaurant's dev": [record.text for record in _RESTAURANT.split.dev],
+        "Movie queries": [record.text for record in corpus("mit_movie_simple")[:500]],
+        "Wikipedia sentences": [record.text for record in corpus("wikigold")[:500]],
+        "Random letters": [" ".join(word() for _ in range(6)) for _ in range(500)],
+    }
+    nlp, rows = _RESTAURANT.pipeline(), {}
+    for name, texts in kinds.items():
+        entities = [entity for doc in nlp.pipe(texts) for entity in doc.ents]
+        rows[name] = {
+            "Mean confidence": [statistics.mean(entity._.confidence for entity in entities)],
+            "Accepted without review": [statistics.mean(not e._.needs_review for e in entities)],
+        }
+    return rows
+
+
+CHECKS: dict[str, Callable[[], Rows]] = {
+    check.__name__.replace("_", "-"): check
+    for check in (signals, precision, small_corpus, drift, raw_text, strange_text)
+}
+
+
+def check_tables() -> dict[str, str]:
+    return {
+        name: markdown(
+            ["", *next(iter(rows.values()))],
+            ([row, *(" / ".join(map(percent, cell)) for cell in cells.values())] for row, cells in rows.items()),
+        )
+        for path in sorted(RESULTS.glob("checks/*.json"))
+        for name, rows in [(path.stem, json.loads(path.read_bytes()))]
+    }
+
+
+@app.command()
+def main(only: Annotated[list[str] | None, Option(help=", ".join(CHECKS))] = None) -> None:
+    for name in only or CHECKS:
+        say(f"Checking {name}")
+        save_json(RESULTS / f"checks/{name}.json", CHECKS[name]())
+    update_documents(check_tables())
+
+
+if __name__ == "__main__":
+    run(app)

@@ -1,0 +1,59 @@
+"""What `slpn_ner` is timed against, each trained on the same data for the same steps."""
+
+from pathlib import Path
+from typing import Any
+
+from spacy.cli.init_config import init_config
+from thinc.api import Config
+
+from slpn_spacy.outputs import staged
+from slpn_spacy.pipeline.encoder import own_encoder
+from slpn_spacy.pipeline.loading import find_component, save_pipeline
+from slpn_spacy.pipeline.model import head_shim
+from slpn_spacy.pipeline.training import DEFAULT_EPOCHS, optimize, plan_steps
+
+from .runs import Run
+
+_CNN_RATE = 0.002
+
+
+def stock_config(run: Run, *, transformer: bool) -> Config:
+    """What `spacy init config` writes for `ner`, with our batches and learning-rate schedule."""
+    config = init_config(pipeline=["ner"], gpu=transformer, silent=True)
+    ours = run.config()["training"]
+    config["system"]["gpu_allocator"] = None
+    config["training"]["batcher"] = ours["batcher"]
+    config["training"]["optimizer"]["learn_rate"] = ours["optimizer"]["learn_rate"]
+    if transformer:
+        config["components"]["transformer"]["model"]["name"] = run.encoder
+    else:
+        config["training"]["optimizer"]["learn_rate"]["peak"] = _CNN_RATE
+    plan_steps(config, len(run.split.train), DEFAULT_EPOCHS)
+    return config
+
+
+def stock_pipeline(run: Run, *, transformer: bool) -> Path:
+    folder = Path("training/benchmark") / (Path(run.encoder).name if transformer else "cnn")
+    if not folder.exists():
+        save_pipeline(optimize(stock_config(run, transformer=transformer), run.split.train), folder)
+    return folder
+
+
+def hugging_face_model(run: Run) -> Path:
+    """The `softmax` run's weights as a token classifier, its E and S tags read as I and B."""
+    from transformers import AutoModelForTokenClassification, AutoTokenizer
+
+    folder = Path("training/benchmark") / f"{Path(run.encoder).name}-transformers"
+    if not folder.exists():
+        pipe = find_component(Run(run.dataset, "softmax", encoder=run.encoder).pipeline())
+        encoder: Any = own_encoder(pipe.model.get_ref("tok2vec"))
+        config = encoder.module.config
+        tags = ["O", *(f"{role}-{label}" for role in "BIIB" for label in pipe.labels)]
+        config.id2label = dict(enumerate(tags))
+        model = AutoModelForTokenClassification.from_config(config)
+        model.base_model.load_state_dict(encoder.weights, strict=False)
+        model.classifier.load_state_dict(head_shim(pipe.model).module.output.state_dict())
+        with staged(folder) as new:
+            model.save_pretrained(new)
+            AutoTokenizer.from_pretrained(run.encoder).save_pretrained(new)
+    return folder

@@ -1,0 +1,166 @@
+"""The tables of docs/results.md, from the stored runs."""
+
+import json
+import statistics
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from slpn_spacy.corpus.datasets import DATASETS
+from slpn_spacy.corpus.records import MEASURES
+from slpn_spacy.display.tables import dig, percent
+from slpn_spacy.evaluation.paper import PARTITIONS
+
+from .documents import markdown
+from .plan import VARIANTS, main_runs, paper_encoder_run, variant_run
+from .runs import METHODS, MIT_CORPORA, RESULTS, Run
+
+Result = dict[str, Any]
+
+MEASURE_PATHS = {
+    "F1": "paper.f1",
+    "OOD AUROC": "paper.ood.vacuity.auroc",
+    "OOD AUPR": "paper.ood.vacuity.aupr",
+    "Error AUROC": "confidence.error.auroc",
+    "Wrong-span AUROC": "confidence.wrong_span.auroc",
+    "Calibration error, in domain": "confidence.in_domain.calibration_error",
+    "Calibration error, all": "confidence.all.calibration_error",
+    "Discovery F1": "discovery.f1",
+}
+_MORE_PATHS = {
+    "Strict F1, left-out entities included": "strict_f1",
+    "Accepted, in domain": "confidence.in_domain.accepted_share",
+    "Precision of the accepted, in domain": "confidence.in_domain.accepted_precision",
+    "Accepted, all": "confidence.all.accepted_share",
+    "Precision of the accepted, all": "confidence.all.accepted_precision",
+    "Discovery F1, exact boundaries": "discovery.exact_f1",
+    "Words flagged as unknown": "discovery.words_flagged",
+}
+
+
+def mean(results: Sequence[Result], path: str) -> float | None:
+    values = [dig(result, *path.split(".")) for result in results]
+    return None if not values or None in values else statistics.mean(values)
+
+
+def measure_row(results: Sequence[Result], names: Sequence[str] = tuple(MEASURE_PATHS)) -> list[str]:
+    return [percent(mean(results, MEASURE_PATHS[name])) for name in names]
+
+
+def _title(dataset: str) -> str:
+    return DATASETS[dataset].title.removeprefix("MIT ")
+
+
+def _stored(*runs: Run) -> list[Result]:
+    return [result for run in runs if (result := run.result())]
+
+
+@cache
+def _published(dataset: str) -> dict[str, Result]:
+    methods = json.loads((RESULTS / "published.json").read_bytes())[dataset]
+    return {method: {"paper": figures} for method, figures in methods.items()}
+
+
+class ResultTables:
+    def __init__(self, seeds: Sequence[int], encoder: str) -> None:
+        self._encoder = encoder
+        self._results = {
+            (dataset, method): _stored(*main_runs(dataset, method, seeds, encoder))
+            for dataset in MIT_CORPORA
+            for method in METHODS
+        }
+
+    def all(self) -> dict[str, str]:
+        return {
+            "headline": self._headline(),
+            "default-model": self._default_model(),
+            "methods": self._methods(),
+            "paper-table-2": self._paper_task("weighted"),
+            "paper-table-3": self._paper_sizes(),
+            "paper-table-4": self._paper_task("ood"),
+            "paper-table-5": self._paper_task("wrong_span"),
+            "variants": self._variants(),
+            "review-queue": self._review_queue(),
+        }
+
+    def _triple(self, method: str, path: str) -> str:
+        return " / ".join(percent(mean(self._results[d, method], path)) for d in MIT_CORPORA)
+
+    def _headline(self) -> str:
+        def best(name: str) -> str:
+            paths = [MEASURE_PATHS[name].replace("vacuity", measure) for measure in MEASURES]
+            tops = [
+                max(mean([result], path) or 0 for result in _published(d).values() for path in paths)
+                for d in MIT_CORPORA
+            ]
+            return " / ".join(map(percent, tops)) if all(tops) else ""
+
+        names = ("F1", "OOD AUROC", "OOD AUPR", "Error AUROC", "Discovery F1")
+        rows = [[name, best(name), self._triple("slpn_plus", MEASURE_PATHS[name])] for name in names]
+        return markdown(["Restaurant / Movie-Simple / Movie-Complex", "Best in the paper", "`slpn_plus`"], rows)
+
+    def _default_model(self) -> str:
+        columns = {_title(d): self._results[d, "slpn_plus"] for d in MIT_CORPORA}
+        columns["WNUT17"] = _stored(Run("wnut17", "slpn_plus", encoder=self._encoder))
+
+        def cell(results: list[Result], path: str) -> str:
+            each = [100 * (mean([result], path) or 0) for result in results]
+            return percent(mean(results, path)) + (f" ± {statistics.stdev(each):.1f}" if each[1:] else "")
+
+        rows = [["Seeds", *(str(len(results)) for results in columns.values())]]
+        for name, path in (MEASURE_PATHS | _MORE_PATHS).items():
+            rows.append([name, *(cell(results, path) for results in columns.values())])
+        return markdown(["", *columns], rows)
+
+    def _methods(self) -> str:
+        rows = [
+            [_title(dataset), f"`{method}`", str(len(results)), *measure_row(results)]
+            for (dataset, method), results in self._results.items()
+        ]
+        return markdown(["Corpus", "Method", "Seeds", *MEASURE_PATHS], rows)
+
+    def _beside_published(self) -> Iterator[tuple[list[str], list[Result]]]:
+        for (dataset, method), results in self._results.items():
+            if method in _published(dataset):
+                yield [_title(dataset), f"`{method}`, published"], [_published(dataset)[method]]
+            if results:
+                yield [_title(dataset), f"`{method}`, ours"], results
+
+    def _paper_task(self, task: str) -> str:
+        def pair(results: list[Result], measure: str) -> str:
+            values = [mean(results, f"paper.{task}.{measure}.{kind}") for kind in ("auroc", "aupr")]
+            return "-" if None in values else " / ".join(map(percent, values))
+
+        rows = [
+            [*names, *(pair(results, measure) for measure in MEASURES), *measure_row(results, ["F1"])]
+            for names, results in self._beside_published()
+        ]
+        return markdown(["Corpus", "Method", *map(str.capitalize, MEASURES), "F1"], rows)
+
+    def _paper_sizes(self) -> str:
+        rows = [
+            [*names, *(f"{mean(results, f'paper.partitions.{part}'):,.0f}" for part in PARTITIONS)]
+            for names, results in self._beside_published()
+        ]
+        return markdown(["Corpus", "Method", "Shared", "Predicted only", "Gold only"], rows)
+
+    def _variants(self) -> str:
+        runs = {"`slpn_plus`": Run(MIT_CORPORA[0], "slpn_plus", encoder=self._encoder)}
+        runs |= {name.replace("_", " "): variant_run(name, self._encoder) for name in VARIANTS}
+        runs |= {f"`{m}` on roberta-base": paper_encoder_run(m) for m in ("slpn", "slpn_plus")}
+        rows = [[name, *measure_row(_stored(run))] for name, run in runs.items()]
+        return markdown(["Restaurant, seed 0", *MEASURE_PATHS], rows)
+
+    def _review_queue(self) -> str:
+        orders = {
+            "Random": ("slpn_plus", "random"),
+            "Longest first": ("slpn_plus", "longest_first"),
+            "`softmax`, of its own errors": ("softmax", "uncertainty"),
+            "`slpn_plus`": ("slpn_plus", "uncertainty"),
+            "Best possible": ("slpn_plus", "best_possible"),
+        }
+        rows = [
+            [name, *(self._triple(method, f"review.top_{top}%.{order}") for top in (10, 20))]
+            for name, (method, order) in orders.items()
+        ]
+        return markdown(["Order", "Errors in the top 10%", "In the top 20%"], rows)
