@@ -22,8 +22,8 @@ from slpn_spacy.cli.app import new_app, run
 from slpn_spacy.corpus.records import Entity, Record
 from slpn_spacy.evaluation.paper import paper_metrics, partition
 from slpn_spacy.pipeline.component import DEFAULT_ENCODER
-from slpn_spacy.pipeline.training import ENCODER, train_pipeline, training_steps
 from slpn_spacy.pipeline.loading import save_pipeline
+from slpn_spacy.pipeline.training import ENCODER, train_pipeline, training_steps
 from slpn_spacy.progress import say
 
 from . import peers
@@ -67,20 +67,29 @@ def inference(ours: Run) -> dict[str, Any]:
     }
     test = ours.split.test
     texts = [record.text for record in test]
-    inputs = {"queries": texts, "articles": _articles()[:_ARTICLES], "one_query": texts[:_SINGLE_QUERIES]}
+    inputs = {
+        "queries": texts,
+        "articles": _articles()[:_ARTICLES],
+        "one_query": texts[:_SINGLE_QUERIES],
+    }
     results = {}
     for name, (kind, folder) in systems.items():
         say(f"Timing {name}")
         results[name] = _probe(kind, folder, **inputs)
         if found := results[name].pop("entities"):
             predicted = [Record("", [Entity(*entity) for entity in row]) for row in found]
-            results[name]["f1"] = paper_metrics(partition(test, predicted, left_out(ours.dataset)))["f1"]
+            results[name]["f1"] = paper_metrics(partition(test, predicted, left_out(ours.dataset)))[
+                "f1"
+            ]
     return results
 
 
 def training(ours: Run) -> dict[str, float]:
     """Words per second over the same batches."""
-    configs = {"slpn_plus": ours.config(), "spaCy transformer + ner": peers.stock_config(ours, transformer=True)}
+    configs = {
+        "slpn_plus": ours.config(),
+        "spaCy transformer + ner": peers.stock_config(ours, transformer=True),
+    }
     rates = {}
     for name, config in configs.items():
         _, steps = training_steps(config, ours.split.train)
@@ -102,10 +111,14 @@ def methods(ours: Run) -> dict[str, float]:
     for method in METHODS:
         other = Run(ours.dataset, method, encoder=ours.encoder)
         if other.is_trained:
-            texts = [record.text for record in ours.split.test[: 100 if method == "dropout" else 1000]]
+            texts = [
+                record.text for record in ours.split.test[: 100 if method == "dropout" else 1000]
+            ]
             nlp = other.pipeline()
             nlp("warm up")
-            rates[method] = sum(len(text.split()) for text in texts) / seconds(list, nlp.pipe(texts))
+            rates[method] = sum(len(text.split()) for text in texts) / seconds(
+                list, nlp.pipe(texts)
+            )
     return rates
 
 
@@ -117,15 +130,21 @@ def commands(ours: Run) -> dict[str, float]:
     for pipeline in (nlp, annotator.nlp):
         pipeline("warm up")
     with tempfile.TemporaryDirectory() as scratch:
-        source, output, gold = (Path(scratch) / name for name in ("in.txt", "out.jsonl", "gold.jsonl"))
+        source, output, gold = (
+            Path(scratch) / name for name in ("in.txt", "out.jsonl", "gold.jsonl")
+        )
         source.write_text("\n".join(texts), encoding="utf-8")
         result = {
             "pipe_words_per_second": words / seconds(lambda: sum(1 for _ in nlp.pipe(texts))),
-            "annotate_words_per_second": words / seconds(Job(Source(source), output).run, annotator),
+            "annotate_words_per_second": words
+            / seconds(Job(Source(source), output).run, annotator),
         }
         truth = corpus("mit_movie_simple")[: len(texts)]
         rows = [json.dumps({"text": r.text, "label": [e[:3] for e in r.entities]}) for r in truth]
-        for path, lines in ((gold, rows), (output, output.read_text(encoding="utf-8").splitlines())):
+        for path, lines in (
+            (gold, rows),
+            (output, output.read_text(encoding="utf-8").splitlines()),
+        ):
             path.write_text("\n".join(islice(cycle(lines), _SENTENCES_SCORED)), encoding="utf-8")
         code = (
             "import atexit, sys; from scripts.probe import peak_megabytes; from slpn_spacy.cli.app "
@@ -151,7 +170,9 @@ def _one_layer(ours: Run) -> Path:
     folder = Path("training/benchmark/one-layer")
     if not folder.exists():
         config = replace(ours, overrides={f"{ENCODER}.layers": 1}).config()
-        save_pipeline(train_pipeline(config, ours.split.train[:2000], ours.split.dev, steps=100), folder)
+        save_pipeline(
+            train_pipeline(config, ours.split.train[:2000], ours.split.dev, steps=100), folder
+        )
     return folder
 
 
@@ -168,7 +189,9 @@ def main(
     path = RESULTS / "speed.json"
     results: dict[str, Any] = {}
     found = torch.cpu.get_capabilities()
-    extras = [name for name in ("avx2", "avx512_vnni", "avx512_bf16", "amx_bf16") if found.get(name)]
+    extras = [
+        name for name in ("avx2", "avx512_vnni", "avx512_bf16", "amx_bf16") if found.get(name)
+    ]
     results["machine"] = f"{os.cpu_count()} cores of {found.get('cpu_name')} ({', '.join(extras)})"
     results["encoder"] = encoder
     for name in part or PARTS:

@@ -100,7 +100,11 @@ def drift() -> Rows:
             documents = ["".join(texts[i : i + size]) for i in range(0, len(texts), size)]
             found = to_record(Doc.from_docs(list(nlp.pipe(documents)), ensure_whitespace=False))
             before = {e[:3]: e.scores["confidence"] for e in _join(alone, texts).entities}
-            shifts = [abs(e.scores["confidence"] - before[e[:3]]) for e in found.entities if e[:3] in before]
+            shifts = [
+                abs(e.scores["confidence"] - before[e[:3]])
+                for e in found.entities
+                if e[:3] in before
+            ]
             rows[f"{size:,} to a document, with {name}"] = {
                 "F1": _f1(_RESTAURANT.dataset, [_join(gold, texts)], [found]),
                 "Mean change in confidence": [statistics.mean(shifts)],
@@ -112,7 +116,9 @@ def _join(records: Iterable[Record], texts: list[str]) -> Record:
     entities: list[Entity] = []
     offset = 0
     for record, text in zip(records, texts, strict=True):
-        entities += [e._replace(start=e.start + offset, end=e.end + offset) for e in record.entities]
+        entities += [
+            e._replace(start=e.start + offset, end=e.end + offset) for e in record.entities
+        ]
         offset += len(text)
     return Record("".join(texts), entities)
 
@@ -164,7 +170,10 @@ def check_tables() -> dict[str, str]:
     return {
         name: markdown(
             ["", *next(iter(rows.values()))],
-            ([row, *(" / ".join(map(percent, cell)) for cell in cells.values())] for row, cells in rows.items()),
+            (
+                [row, *(" / ".join(map(percent, cell)) for cell in cells.values())]
+                for row, cells in rows.items()
+            ),
         )
         for path in sorted(RESULTS.glob("checks/*.json"))
         for name, rows in [(path.stem, json.loads(path.read_bytes()))]

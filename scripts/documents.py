@@ -15,7 +15,9 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def filled(text: str, tables: Mapping[str, str]) -> str:
-    return _SLOT.sub(lambda slot: slot[1] + tables[slot[2]] + slot[3] if slot[2] in tables else slot[0], text)
+    return _SLOT.sub(
+        lambda slot: slot[1] + tables[slot[2]] + slot[3] if slot[2] in tables else slot[0], text
+    )
 
 
 def documents() -> list[Path]:

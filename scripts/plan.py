@@ -9,7 +9,7 @@ from .runs import METHODS, MIT_CORPORA, MODEL, Run
 
 REPEATED = ("slpn_plus", "slpn", "softmax")
 """The methods that get every seed. The others get the first."""
-VARIANTS = {
+VARIANTS: dict[str, dict[str, object]] = {
     "no_transmission": {f"{MODEL}.transmission": False},
     "no_sequence_loss": {f"{MODEL}.sequence_weight": 0.0},
     "four_layers": {f"{ENCODER}.layers": 4},
@@ -19,7 +19,9 @@ _PAPER_RATE = {"training.optimizer.learn_rate.peak": 5e-5, f"{MODEL}.lr_scale": 
 
 
 def main_runs(dataset: str, method: str, seeds: Sequence[int], encoder: str) -> list[Run]:
-    return [Run(dataset, method, seed, encoder) for seed in seeds[: None if method in REPEATED else 1]]
+    return [
+        Run(dataset, method, seed, encoder) for seed in seeds[: None if method in REPEATED else 1]
+    ]
 
 
 def variant_run(name: str, encoder: str = DEFAULT_ENCODER) -> Run:

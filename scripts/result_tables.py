@@ -43,7 +43,9 @@ def mean(results: Sequence[Result], path: str) -> float | None:
     return None if not values or None in values else statistics.mean(values)
 
 
-def measure_row(results: Sequence[Result], names: Sequence[str] = tuple(MEASURE_PATHS)) -> list[str]:
+def measure_row(
+    results: Sequence[Result], names: Sequence[str] = tuple(MEASURE_PATHS)
+) -> list[str]:
     return [percent(mean(results, MEASURE_PATHS[name])) for name in names]
 
 
@@ -90,14 +92,20 @@ class ResultTables:
         def best(name: str) -> str:
             paths = [MEASURE_PATHS[name].replace("vacuity", measure) for measure in MEASURES]
             tops = [
-                max(mean([result], path) or 0 for result in _published(d).values() for path in paths)
+                max(
+                    mean([result], path) or 0 for result in _published(d).values() for path in paths
+                )
                 for d in MIT_CORPORA
             ]
             return " / ".join(map(percent, tops)) if all(tops) else ""
 
         names = ("F1", "OOD AUROC", "OOD AUPR", "Error AUROC", "Discovery F1")
-        rows = [[name, best(name), self._triple("slpn_plus", MEASURE_PATHS[name])] for name in names]
-        return markdown(["Restaurant / Movie-Simple / Movie-Complex", "Best in the paper", "`slpn_plus`"], rows)
+        rows = [
+            [name, best(name), self._triple("slpn_plus", MEASURE_PATHS[name])] for name in names
+        ]
+        return markdown(
+            ["Restaurant / Movie-Simple / Movie-Complex", "Best in the paper", "`slpn_plus`"], rows
+        )
 
     def _default_model(self) -> str:
         columns = {_title(d): self._results[d, "slpn_plus"] for d in MIT_CORPORA}
@@ -105,7 +113,9 @@ class ResultTables:
 
         def cell(results: list[Result], path: str) -> str:
             each = [100 * (mean([result], path) or 0) for result in results]
-            return percent(mean(results, path)) + (f" ± {statistics.stdev(each):.1f}" if each[1:] else "")
+            return percent(mean(results, path)) + (
+                f" ± {statistics.stdev(each):.1f}" if each[1:] else ""
+            )
 
         rows = [["Seeds", *(str(len(results)) for results in columns.values())]]
         for name, path in (MEASURE_PATHS | _MORE_PATHS).items():
@@ -132,7 +142,11 @@ class ResultTables:
             return "-" if None in values else " / ".join(map(percent, values))
 
         rows = [
-            [*names, *(pair(results, measure) for measure in MEASURES), *measure_row(results, ["F1"])]
+            [
+                *names,
+                *(pair(results, measure) for measure in MEASURES),
+                *measure_row(results, ["F1"]),
+            ]
             for names, results in self._beside_published()
         ]
         return markdown(["Corpus", "Method", *map(str.capitalize, MEASURES), "F1"], rows)

@@ -14,7 +14,15 @@ _STOCK = "spaCy transformer + ner"
 
 def _inference(systems: dict[str, Any]) -> str:
     stock = systems[_STOCK]
-    header = ["", "F1", "Queries, words/s", "Articles, words/s", "One query, ms", "Load, s", "Peak MB"]
+    header = [
+        "",
+        "F1",
+        "Queries, words/s",
+        "Articles, words/s",
+        "One query, ms",
+        "Load, s",
+        "Peak MB",
+    ]
     rows = [
         [
             name,
@@ -35,16 +43,23 @@ def _training(rates: dict[str, float]) -> str:
 
 
 def _long_documents(sizes: dict[str, Any]) -> str:
-    rows = ([f"{int(n):,}", f"{r['text']:,.0f}", f"{r['peak_megabytes']:,.0f}"] for n, r in sizes.items())
+    rows = (
+        [f"{int(n):,}", f"{r['text']:,.0f}", f"{r['peak_megabytes']:,.0f}"]
+        for n, r in sizes.items()
+    )
     return markdown(["Characters", "Words/s", "Peak MB"], rows)
 
 
 def _methods(rates: dict[str, float]) -> str:
-    return markdown(["Method", "Words/s"], ([f"`{m}`", f"{rate:,.0f}"] for m, rate in rates.items()))
+    return markdown(
+        ["Method", "Words/s"], ([f"`{m}`", f"{rate:,.0f}"] for m, rate in rates.items())
+    )
 
 
 def _memory(readings: dict[str, float]) -> str:
-    return markdown(["Queries", "Peak MB"], ([f"{int(n):,}", f"{mb:,.0f}"] for n, mb in readings.items()))
+    return markdown(
+        ["Queries", "Peak MB"], ([f"{int(n):,}", f"{mb:,.0f}"] for n, mb in readings.items())
+    )
 
 
 def _commands(figures: dict[str, float]) -> str:
@@ -61,7 +76,20 @@ def _commands(figures: dict[str, float]) -> str:
 
 def speed_tables() -> dict[str, str]:
     results = json.loads((RESULTS / "speed.json").read_bytes())
-    makers: list[Callable[[Any], str]] = [_inference, _training, _long_documents, _methods, _memory, _commands]
+    makers: list[Callable[[Any], str]] = [
+        _inference,
+        _training,
+        _long_documents,
+        _methods,
+        _memory,
+        _commands,
+    ]
     parts = {maker.__name__[1:]: maker for maker in makers}
-    tables = {f"speed-{p.replace('_', '-')}": make(results[p]) for p, make in parts.items() if p in results}
-    return tables | {"speed-machine": f"Measured on {results['machine']}, with {results['encoder']}.\n"}
+    tables = {
+        f"speed-{p.replace('_', '-')}": make(results[p])
+        for p, make in parts.items()
+        if p in results
+    }
+    return tables | {
+        "speed-machine": f"Measured on {results['machine']}, with {results['encoder']}.\n"
+    }

@@ -26,7 +26,9 @@ def save_tiny_encoder(folder):
         "[MASK]",
         *dict.fromkeys([".", *words, *characters]),
     ]
-    BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}, model_max_length=512).save_pretrained(folder)
+    BertTokenizer(
+        vocab={piece: i for i, piece in enumerate(pieces)}, model_max_length=512
+    ).save_pretrained(folder)
     torch.manual_seed(0)
     sizes = {"num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 96}
     model = BertModel(BertConfig(vocab_size=len(pieces), hidden_size=48, **sizes))

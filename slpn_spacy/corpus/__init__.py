@@ -1,1 +1,1 @@
-"""Annotation files in, plain records out. Only DocBin files need spaCy."""
+"""Annotation files and Docs in, plain records out. Only Docs and DocBin files need spaCy."""

@@ -10,8 +10,8 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 from ..errors import SlpnError
-from ..extensions import span_scores
 from ..outputs import staged
+from .extensions import span_scores
 from .offsets import trimmed
 from .records import UNKNOWN_LABEL, Entity, ReadOptions, Record, token_ranges
 

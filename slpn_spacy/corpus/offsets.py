@@ -55,7 +55,8 @@ def _entity(text: str, span: Any, origin: str, options: ReadOptions) -> Entity:
     if isinstance(label, list) and len(label) == 1:
         label = label[0]
     if isinstance(label, Mapping):  # Flair keeps the label's confidence beside its value.
-        label, scores = label.get("value"), dict(label)
+        scores = dict(label)
+        label = scores.get("value")
     if start is None or end is None or not isinstance(label, str) or not label.strip():
         raise SlpnError(
             f"{origin}: the span {span!r:.120} needs whole numbers for start and end, and one "

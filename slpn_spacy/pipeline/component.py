@@ -15,8 +15,15 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..corpus.extensions import (
+    ENTITY,
+    TEXT,
+    UNKNOWN,
+    add_record,
+    register_extensions,
+    remove_records,
+)
 from ..errors import SlpnError
-from ..extensions import ENTITY, TEXT, UNKNOWN, add_record, register_extensions, remove_records
 from ..scoring.tags import TagSet
 from ..scoring.threshold import check_target
 from . import architectures, storage  # noqa: F401

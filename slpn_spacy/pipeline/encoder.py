@@ -93,7 +93,10 @@ def _pool(layers: Sequence[Tensor], windows: Windows) -> list[Tensor]:
     """The mean of each word's pieces."""
     rows = torch.tensor(windows.rows, device=layers[0].device)
     offsets = torch.tensor([0, *accumulate(windows.counts[:-1])], device=rows.device)
-    return [nn.functional.embedding_bag(rows, layer, offsets, mode="mean") for layer in layers]
+    counts = torch.tensor(windows.counts, device=rows.device)[:, None]
+    return [
+        nn.functional.embedding_bag(rows, layer, offsets, mode="sum") / counts for layer in layers
+    ]
 
 
 def build_tok2vec(

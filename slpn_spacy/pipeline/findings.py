@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Span
 
+from ..corpus.extensions import ENTITY, QUERY, UNKNOWN, ScoreRecord
 from ..corpus.records import UNKNOWN_LABEL
-from ..extensions import ENTITY, QUERY, UNKNOWN, ScoreRecord
 from ..scoring.novelty import pack_signature
 from ..scoring.readouts import Measures, Reading, Readout
 from ..scoring.spans import Spans

@@ -6,9 +6,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.docbin import to_record, to_span
+from ..corpus.extensions import span_scores
 from ..corpus.records import Entity, Record
 from ..errors import SlpnError
-from ..extensions import span_scores
 from ..progress import track
 from .loading import components
 

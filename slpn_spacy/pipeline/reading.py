@@ -6,7 +6,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 from thinc.api import Model
 
-from ..extensions import ENTITY, records_at
+from ..corpus.extensions import ENTITY, records_at
 from ..ml.memory import Memory
 from ..scoring.lattice import FORBIDDEN, Lattice
 from ..scoring.novelty import Novelty

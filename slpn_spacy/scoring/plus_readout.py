@@ -44,7 +44,9 @@ class PlusReadout(Readout):
         }
         median, high = np.quantile(_doubts(reading, spans, state) @ self.doubt_weights, [0.5, 0.99])
         state["median_doubt"], state["doubt_range"] = float(median), max(float(high - median), 1.0)
-        state["unknown_above"] = float(np.quantile(self._strangeness(reading, state), _WORDS_UNFLAGGED))
+        state["unknown_above"] = float(
+            np.quantile(self._strangeness(reading, state), _WORDS_UNFLAGGED)
+        )
         return state
 
     def measures(self, reading: Reading, spans: Spans, state: State | None) -> Measures:
@@ -52,7 +54,9 @@ class PlusReadout(Readout):
         if state is None:
             return Measures(None, {})
         shares = softmax(label_scores(reading.scores, spans), axis=1)
-        support = shares.shape[1] * np.exp(-self._vacuity_odds(_doubts(reading, spans, state), state))
+        support = shares.shape[1] * np.exp(
+            -self._vacuity_odds(_doubts(reading, spans, state), state)
+        )
         alpha = 1 + support[:, None] * shares
         return Measures(alpha, dirichlet_measures(alpha))
 
@@ -80,7 +84,7 @@ class PlusReadout(Readout):
         )
 
     def _vacuity_odds(self, doubts: Floats, state: State) -> Floats:
-        """Linear in the doubt, then bent so that alpha stays far enough above 1 to keep its rank."""
+        """Linear in the doubt, then bent so that alpha stays far enough above 1 to rank."""
         position = (doubts @ self.doubt_weights - state["median_doubt"]) / state["doubt_range"]
         odds = _MEDIAN_ODDS * (1 - position)
         bounded = odds.clip(-2 * _ODDS_BEND, _ODDS_BEND)

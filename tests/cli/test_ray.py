@@ -84,12 +84,17 @@ def cluster():
 def writer(home, output):
     for process in our_processes(home):
         with suppress(OSError):
-            if any(fd.readlink() == output and output.stat().st_size for fd in (process / "fd").iterdir()):
+            if any(
+                fd.readlink() == output and output.stat().st_size
+                for fd in (process / "fd").iterdir()
+            ):
                 return int(process.name)
     return None
 
 
-def test_rows_equal_the_local_run_though_a_worker_is_killed(cluster, slpn, model, texts, write, tmp_path):
+def test_rows_equal_the_local_run_though_a_worker_is_killed(
+    cluster, slpn, model, texts, write, tmp_path
+):
     address, environment, home = cluster
     rows = [{"id": i, "text": text} for i, text in enumerate(texts * 40)]
     write("in/a.jsonl", rows)
@@ -109,13 +114,27 @@ def test_rows_equal_the_local_run_though_a_worker_is_killed(cluster, slpn, model
     def essence(rows):
         return [(r["id"], [(s["text"], s["label"]) for s in r["spans"]]) for r in rows]
 
-    for name, read in [("a.jsonl", read_jsonl), ("more/b.jsonl", read_jsonl), ("c.parquet", lambda path: pq.read_table(path).to_pylist())]:
+    for name, read in [
+        ("a.jsonl", read_jsonl),
+        ("more/b.jsonl", read_jsonl),
+        ("c.parquet", lambda path: pq.read_table(path).to_pylist()),
+    ]:
         ours, theirs = read(local / name), read(remote / name)
         assert essence(ours) == essence(theirs)
-        assert [r["uncertainty"] for r in ours] == pytest.approx([r["uncertainty"] for r in theirs], abs=1e-4)
+        assert [r["uncertainty"] for r in ours] == pytest.approx(
+            [r["uncertainty"] for r in theirs], abs=1e-4
+        )
 
 
 def test_a_dead_address_is_refused(slpn, model, write, tmp_path):
     write("in/a.jsonl", [{"text": "a"}])
-    status, printed = slpn("annotate", model, tmp_path / "in", "-o", tmp_path / "out", "--ray", f"127.0.0.1:{free_port()}")
+    status, printed = slpn(
+        "annotate",
+        model,
+        tmp_path / "in",
+        "-o",
+        tmp_path / "out",
+        "--ray",
+        f"127.0.0.1:{free_port()}",
+    )
     assert status == 1 and "No Ray cluster" in printed

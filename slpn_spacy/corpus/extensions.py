@@ -11,7 +11,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from .corpus.records import MEASURES, SCORES
+from .records import MEASURES, SCORES
 
 STORE = "slpn_scores"
 ENTITY, QUERY, UNKNOWN, TEXT = "entity", "query", "unknown", "text"

@@ -1,0 +1,20 @@
+"""Imports point one way."""
+
+import ast
+from importlib.util import resolve_name
+
+from .support import ROOT
+
+LAYERS = [
+    *("errors", "outputs", "progress", "scoring", "ml", "corpus", "evaluation", "display"),
+    *("pipeline", "bulk", "review", "api", "cli", "__init__", "__main__"),
+]
+
+
+def test_no_module_imports_from_a_higher_layer():
+    for path in (ROOT / "slpn_spacy").rglob("*.py"):
+        parts = path.relative_to(ROOT).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                name = resolve_name("." * node.level + (node.module or ""), ".".join(parts[:-1]))
+                assert LAYERS.index(name.split(".")[1]) <= LAYERS.index(parts[1]), (path, name)
