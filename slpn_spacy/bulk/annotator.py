@@ -1,6 +1,7 @@
 """The batch function, which runs alike in one process and on Ray's workers."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,10 @@ from ..corpus.records import SCORES, Entity
 from ..pipeline.loading import load_pipeline, use_gpu
 from .rows import output_names
 from .sources import Row, is_unicode
+
+_MOST_SYMBOLS = 1000
+_SYMBOL_RUN = re.compile(rf"(?:[^\w\s]|_){{{_MOST_SYMBOLS + 1}}}")
+"""spaCy's tokenizer takes time quadratic in such a run: minutes for 50,000 symbols."""
 
 
 class Annotator:
@@ -52,6 +57,8 @@ class Annotator:
             )
         if not is_unicode(text):
             return "the text holds half of a surrogate pair"
+        if len(text) > _MOST_SYMBOLS and _SYMBOL_RUN.search(text):
+            return f"the text has more than {_MOST_SYMBOLS:,} symbols in a row"
         return None
 
 

@@ -127,7 +127,7 @@ def _json_row(number: int, line: str, error: str | None) -> Row:
 
 def _csv_rows(lines: Iterator[tuple[int, str, str | None]], source: Source) -> Iterator[Row]:
     csv.field_size_limit(MAX_ROW_CHARACTERS)
-    header, delimiter = _csv_header(lines, source)
+    header, dialect = _csv_header(lines, source)
     waiting: deque[tuple[int, str, str | None]] = deque()
     used: list[tuple[int, str, str | None]] = []
 
@@ -139,7 +139,7 @@ def _csv_rows(lines: Iterator[tuple[int, str, str | None]], source: Source) -> I
     while True:
         used.clear()
         try:
-            cells = next(csv.reader(feed(), delimiter=delimiter, strict=True), None)
+            cells = next(csv.reader(feed(), strict=True, **dialect), None)
         except csv.Error as error:
             # A stray quotation mark swallows the lines after it. Give them back.
             waiting.extendleft(reversed(used[1:]))
@@ -153,24 +153,28 @@ def _csv_rows(lines: Iterator[tuple[int, str, str | None]], source: Source) -> I
         if any(cells[len(header) :]):
             problem = f"the row has {len(cells)} cells, but the header has {len(header)}"
             fields["slpn_line"] = "".join(line for _, line, _ in used).rstrip("\r\n")
-        if cells or problem:
+        if problem or "".join(cells).strip():
             yield Row(used[0][0], fields, problem)
 
 
-def _csv_header(lines: Iterator[tuple[int, str, Any]], source: Source) -> tuple[list[str], str]:
-    """The first row that names the text column, in any case, and the delimiter that shows it."""
+def _csv_header(
+    lines: Iterator[tuple[int, str, Any]], source: Source
+) -> tuple[list[str], dict[str, Any]]:
+    """The first row that names the text column, in any case, and the dialect that shows it."""
     first = ""
     for _, line, _ in islice(lines, _ROWS_ABOVE_HEADER):
         first = first or line.strip()
         for delimiter in "\t,;|" if source.path.suffix.lower() == ".tsv" else ",;\t|":
-            names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter), [])]
+            dialect: dict[str, Any] = {"delimiter": delimiter}
+            dialect["skipinitialspace"] = f"{delimiter} " in line
+            names = [name.strip() for name in next(csv.reader([line], **dialect), [])]
             if source.text_field not in names:
                 wanted = source.text_field.lower()
                 names = [source.text_field if name.lower() == wanted else name for name in names]
             if source.text_field in names:
                 return [
                     n if n not in names[:i] else f"{n}_{i + 1}" for i, n in enumerate(names)
-                ], delimiter
+                ], dialect
     raise SlpnError(
         f"{source.path} has no column {source.text_field!r}. Its first row is {first[:200]!r}. "
         "Name the column of texts with --text-field."

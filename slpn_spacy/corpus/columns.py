@@ -122,7 +122,8 @@ def _layout(
     if header:
         groups = [header[name] for name in ("document", "sentence") if name in header]
         tag = header["tag"] if chosen is None else chosen
-        return _Layout(header["token"], tag, groups if "sentence" in header else (), None)
+        numbered = "sentence" in header and any(any(c[groups[-1] :][:1]) for c in sample)
+        return _Layout(header["token"], tag, groups if numbered else (), None)
     widths = Counter(len(cells) for cells in sample if cells[1:])
     width = max(widths, key=widths.__getitem__, default=2)
     columns = list(zip(*(cells for cells in sample if len(cells) == width), strict=True))

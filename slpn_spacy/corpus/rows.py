@@ -84,7 +84,9 @@ def _delimiter(lines: Sequence[str]) -> str | None:
         merits[delimiter] = merit([line.replace('"', "").split(delimiter) for line in sample])
     if merits[None][0] and any("start" in line.lower().split("\t") for line in sample[:1]):
         return "\t"  # A table of spans has quoted texts, which may hold line breaks.
-    return max(merits, key=merits.__getitem__)
+    # In "word, tag" blanks find the tags too, but leave a comma on every word.
+    blanks_win_ties = merits[None] == (0, 0) or any("\t" in line for line in sample)
+    return max(merits if blanks_win_ties else reversed(merits), key=merits.__getitem__)
 
 
 def _split_plain(lines: Sequence[str]) -> Iterator[Row]:

@@ -8,10 +8,6 @@ from spacy.displacy import EntityRenderer
 from ..corpus.records import Entity, Record
 from ..evaluation.overlap import overlapping, uncovered
 
-_COLOURS = (
-    *("#bfe3f5", "#c9ecc4", "#ffe2a8", "#e2d3f7", "#fbd0dc"),
-    *("#c4ede6", "#ece7b8", "#d3dbfa", "#f7d9c4", "#dfe3e8"),
-)
 _TEMPLATE = (
     '<mark class="entity {kind}" style="background: {bg}" title="{title}">{text}'
     '<span class="slpn-label">{label}</span><span class="slpn-score">{score}</span></mark>'
@@ -46,7 +42,7 @@ def _entity_mark(entity: Entity, score: str, *, strange: bool) -> dict:
         figure = f"vacuity {scores['vacuity']:.2g}"
     else:
         figure = "" if value is None else f"{value:.2f}" if value >= 0.005 else f"{value:.0e}"
-    colour = _COLOURS[zlib.crc32(entity.label.encode()) % len(_COLOURS)]
+    colour = f"hsl({zlib.crc32(entity.label.encode()) % 360} 70% 86%)"
     return _mark(entity, "slpn-doubtful" if flags else "", colour, " ".join([figure, *flags]))
 
 

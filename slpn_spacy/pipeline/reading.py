@@ -54,6 +54,7 @@ def read_docs(
         np.concatenate(passes) if passes else None,
         Novelty.join(novelty) if novelty else None,
         breaks,
+        words.flags(words.punctuation),
         lattice,
         *lattice.best_entities(),
     )

@@ -41,6 +41,7 @@ class Words:
         self.bounds = [0]
         """The words of `docs[i]` are `bounds[i]:bounds[i + 1]`."""
         self.segments: list[Segment] = []
+        self.punctuation: list[int] = []
         self._keys: list[int] = []
         for index, doc in enumerate(docs):
             self._add(doc, hidden[index] if hidden else ())
@@ -88,6 +89,8 @@ class Words:
         for index, token in enumerate(doc):
             text = token.text
             if index not in hidden and (text.isalnum() or _shows(text)):
+                if token.is_punct:
+                    self.punctuation.append(len(self.texts))
                 self.texts.append(text)
                 self.tokens.append(index)
                 self._keys.append(token.lower)

@@ -79,9 +79,8 @@ class PlusReadout(Readout):
     def unknown(self, reading: Reading, state: State | None) -> Spans:
         if state is None:
             return reading.entities[:0]
-        return Spans.from_runs(
-            self._strangeness(reading, state) > state["unknown_above"], reading.breaks
-        )
+        strange = self._strangeness(reading, state) > state["unknown_above"]
+        return Spans.from_runs(strange & ~reading.punctuation, reading.breaks)
 
     def _vacuity_odds(self, doubts: Floats, state: State) -> Floats:
         """Linear in the doubt, then bent so that alpha stays far enough above 1 to rank."""

@@ -28,6 +28,7 @@ class Reading:
     """From a method that compares words with its training data."""
     breaks: Bools
     """The words that start a sentence."""
+    punctuation: Bools
     lattice: Lattice
     entities: Spans
     labels: Ints

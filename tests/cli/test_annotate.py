@@ -86,6 +86,12 @@ def test_bad_rows_are_recorded_and_the_rest_go_on(slpn, model, write, out, monke
     assert rows[-1]["spans"] and len(rows) == 8
 
 
+def test_a_run_of_symbols_that_would_stall_the_tokenizer_is_a_bad_row(slpn, model, write, out):
+    assert (
+        "symbols in a row" in slpn("annotate", model, write("a.txt", "!" * 200_000), "-o", out)[1]
+    )
+
+
 def test_a_stray_quote_costs_one_csv_row(slpn, model, write, out):
     assert (
         slpn("annotate", model, write("a.csv", 'text\n"oops\nsecond\nthird\n'), "-o", out)[0] == 3

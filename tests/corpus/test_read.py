@@ -63,6 +63,7 @@ SAME = {
     "titled.csv": columns(
         '{n};"{word}";{tag}', between=";;\n", head="My data;;\nsent_id;word;label\n"
     ),
+    "spaced.csv": columns("{n}, {word}, {tag}", between="", head="sentence, word, tag\n"),
     "bare.csv": columns("{word},{tag}", between=",\n"),
     "iob1.conll": columns(
         "{word} {tag}", [["I-PER", "I-PER", "O", "I-geo-place", "B-geo-place"], ["O", "I-ORG", "O"]]

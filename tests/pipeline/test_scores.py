@@ -90,6 +90,10 @@ def test_unknown_spans_find_left_out_labels(nlp, split):
     assert hits > total / 2
 
 
+def test_punctuation_is_never_an_unknown_span(nlp):
+    assert not [span for span in nlp(f"« {QUERY} » ¿ ;").spans["slpn_unknown"] if span[0].is_punct]
+
+
 def test_target_precision_changes_at_load_time(model, texts):
     def accepted(target):
         nlp = spacy.load(model, config={"components.slpn_ner.target_precision": target})
