@@ -87,7 +87,13 @@ def split(leave_out: str = "default", seed: int = 0) -> None:
 def train(method: str, encoder: str, seed: int = 0, gpu: int = -1) -> None:
     output = _folder("training") / method
     train_files(
-        [_output("split")], output, _output("split", 1), method, encoder, seed=seed, gpu=gpu
+        [_output("split")],
+        output,
+        _output("split", 1),
+        f"configs/{method}.cfg",
+        encoder,
+        seed=seed,
+        gpu=gpu,
     )
     receipts.write("train", [output])
 

@@ -14,6 +14,7 @@ from .errors import SlpnError
 from .evaluation.comparison import compare
 
 Annotations = Path | str | Iterable[Any]
+_MAY_OVERLAP = ReadOptions(predictions=True)
 
 
 def evaluate(
@@ -99,7 +100,7 @@ class _Side:
             ]
             text = texts[index] if index < len(texts) else "x" * _longest(spans, self.name)
             origin = f"{self.name}, document {index + 1}"
-            self.records.append(offset_record(text, placed, origin, self._options))
+            self.records.append(offset_record(text, placed, origin, _MAY_OVERLAP))
 
 
 def _end(span: Any, name: str) -> int:

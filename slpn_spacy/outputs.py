@@ -34,8 +34,8 @@ def write_text(path: Path, text: str, *, encoding: str = "utf-8") -> None:
 
 
 def check_output_file(path: Path, inputs: Iterable[Path]) -> None:
-    """Refuse, before any work is done, an output that is a folder or one of the inputs."""
-    if path.is_dir():
-        raise SlpnError(f"{path} is a folder. Give the name of a file to write.")
+    """Refuse, before any work is done, an output that is no file, or is one of the inputs."""
+    if path.exists() and not path.is_file():
+        raise SlpnError(f"{path} is a folder or a device. Give the name of a file to write.")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise SlpnError(f"{path} is also an input. Write to another file.")

@@ -14,7 +14,7 @@ def train(
         Path | None, Option(help="Data to calibrate on. Without it, some of train is held out.")
     ] = None,
     method: Annotated[
-        str, Option(help="slpn_plus, slpn, pn, slpn_no_softplus, ener, dropout or softmax.")
+        str, Option(help="slpn_plus, slpn, pn, slpn_no_softplus, ener, dropout, softmax or a .cfg.")
     ] = "slpn_plus",
     encoder: Annotated[
         str | None, Option(help="A Hugging Face name or folder; all-MiniLM-L6-v2 by default.")

@@ -34,6 +34,14 @@ def records_at(doc: Doc, start_char: int, end_char: int) -> list[ScoreRecord]:
     return doc.user_data.get(_key(STORE, start_char, end_char)) or []
 
 
+def was_predicted(entity: Span, component: str) -> bool:
+    return any(
+        (record["component"], record["role"], record.get("label"))
+        == (component, ENTITY, entity.label_)
+        for record in records_at(entity.doc, entity.start_char, entity.end_char)
+    )
+
+
 def remove_records(doc: Doc, component: str) -> None:
     for key, records in list(_stored(doc)):
         doc.user_data[key] = [record for record in records if record["component"] != component]

@@ -96,6 +96,10 @@ def _with_offsets(row: Mapping[str, Any], origin: str, options: ReadOptions) -> 
         return
     text = _check_text(first_of(row, ("text", "data")), origin)
     lists = [row[key] for key in _SPANS if isinstance(row.get(key), list)]
+    if not lists and "annotation_id" in row:  # JSON-MIN names the list after the project's tag.
+        lists = [
+            v for v in row.values() if isinstance(v, list) and all(isinstance(s, dict) for s in v)
+        ]
     # Prodigy and Label Studio's JSON-MIN leave the key out when nothing was marked.
     if not lists and "answer" not in row and "annotation_id" not in row:
         raise SlpnError(

@@ -32,13 +32,15 @@ def offset_record(text: str, spans: Sequence[Any], origin: str, options: ReadOpt
 
 
 def parse_spans(text: str, spans: Any, origin: str, options: ReadOptions) -> list[Entity]:
-    """Checked, trimmed and sorted, with each span once."""
+    """Checked, trimmed and sorted. A repeated span counts once, unless a model repeated it."""
     if not isinstance(spans, list | tuple):
         raise SlpnError(f"{origin}: the spans should be a list, not {spans!r:.60}.")
     entities = sorted(
         (_entity(text, span, origin, options) for span in spans),
-        key=lambda entity: (*entity[:3], entity.scores.get("confidence") or 0.0),
+        key=lambda entity: (*entity[:3], -entity.scores.get("confidence", 0.0)),
     )
+    if options.predictions:
+        return entities
     distinct = {entity[:3]: entity for entity in entities}
     if len(distinct) < len(entities):
         options.notes["repeated spans were read once"] += len(entities) - len(distinct)

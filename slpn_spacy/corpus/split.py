@@ -68,15 +68,19 @@ def hold_out(records: Sequence[Record], seed: int) -> tuple[list[Record], list[R
     remaining = count_labels(records)
     train: list[Record] = []
     dev: list[Record] = []
+    dev_has_entities = False
     for group in copies.values():
         labels = count_labels(group)
-        if len(dev) < wanted and all(remaining[label] > n for label, n in labels.items()):
+        room = len(dev) < wanted or (bool(labels) and not dev_has_entities)
+        if room and all(remaining[label] > n for label, n in labels.items()):
             dev += group
             remaining -= labels
+            dev_has_entities |= bool(labels)
         else:
             train += group
-    if not dev or not train:
+    if not dev_has_entities:
         raise SlpnError(
-            f"{len(records)} sentences are too few to hold some out. Add data, or give --dev."
+            f"{len(records)} sentences have too few entities to hold some out. Add data, or "
+            "give --dev."
         )
     return train, dev

@@ -57,13 +57,17 @@ def judge(
 ) -> Verdicts:
     predictions, missed, in_domain = [], [], []
     for document, (truth, guess) in enumerate(zip(gold, predicted, strict=True)):
-        touched = set()
+        touched, seen = set(), set()
         for entity, near in zip(
             guess.entities, overlapping(guess.entities, truth.entities), strict=True
         ):
+            repeated = entity[:3] in seen
+            seen.add(entity[:3])
             touched.update(near)
             predictions.append(
-                _verdict(document, entity, [truth.entities[i] for i in near], unknown)
+                _verdict(
+                    document, entity, [] if repeated else [truth.entities[i] for i in near], unknown
+                )
             )
         missed += [
             Verdict(document, entity, MISSED, entity.label, False)

@@ -54,17 +54,17 @@ class EncoderShim(ModuleShim):
         return {key: value for key, value in vars(self).items() if key not in ("int8", "cutter")}
 
     @property
-    def supports_int8(self) -> bool:
+    def can_use_int8(self) -> bool:
         from ..ml.int8_graph import supports
 
-        return supports(self.cfg["config"])
+        allowed = self.device.type == "cpu" and self.precision != "float32"
+        return allowed and supports(self.cfg["config"])
 
     def encode(self, words: Words, segments: Sequence[Segment], *, int8: bool) -> Vectors:
         """With gradients enabled this trains. `int8` counts if the precision is "auto"."""
         windows = self.cutter(words.texts, segments)
         training = torch.is_grad_enabled()
-        int8 = int8 if self.precision == "auto" else self.precision == "int8"
-        if int8 and not training and self.device.type == "cpu" and self.supports_int8:
+        if (int8 or self.precision == "int8") and not training and self.can_use_int8:
             layers = self.int8(windows.ids)
         else:
             layers = transformer.encode(self.set_training(training), windows.ids)

@@ -9,19 +9,19 @@ import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..corpus.records import Entity, Record
+from ..corpus.records import Entity, Record, count_labels
 from ..corpus.split import shuffled
 from ..errors import SlpnError
 from ..evaluation.alignment import annotated_only
 from ..ml.memory import Memory
-from ..progress import track
+from ..progress import say, track
 from ..scoring.calibration import Calibrator, held_out_confidence
 from ..scoring.readouts import Reading
 from ..scoring.tags import OUTSIDE, TagSet
 from ..scoring.threshold import PrecisionCurve, entities_needed
 from .component import SlpnNer
 from .encoder import own_encoder
-from .examples import gold_tags, to_examples
+from .examples import gold_tags, split_long, to_examples
 from .fitted import Fitted
 from .model import read
 from .reading import read_docs
@@ -51,12 +51,21 @@ def fit(
     nlp: Language, pipe: SlpnNer, dev: Sequence[Record], train: Sequence[Record] = ()
 ) -> DevResult:
     """Set `pipe.fitted`. Without `train`, the pipe keeps the memory that it has."""
+    labels = count_labels(dev)
+    if labels.keys().isdisjoint(pipe.labels):
+        raise SlpnError(
+            f"The data to calibrate on has none of the model's labels ({', '.join(pipe.labels)})."
+        )
+    if others := sorted(labels.keys() - set(pipe.labels)):
+        say(f"The model never learned {', '.join(others)}. Predictions there count as errors.")
     with nlp.memory_zone():  # Keeps the data's words out of the vocabulary, which gets saved.
         return _fit(nlp, pipe, dev, train)
 
 
 def _fit(nlp: Language, pipe: SlpnNer, dev: Sequence[Record], train: Sequence[Record]) -> DevResult:
     readout = pipe.model.attrs["readout"]
+    if any(len(record.text) > nlp.max_length for record in dev):
+        dev = split_long(dev, nlp)
     docs = _prepared(nlp, pipe, [nlp.make_doc(record.text) for record in dev])
     if pipe.fitted is not None and not train:
         int8, memory = pipe.fitted.int8, pipe.fitted.memory
@@ -125,7 +134,7 @@ def _entities(pipe: SlpnNer, words: Words, reading: Reading | None) -> list[list
 
 def _int8_is_faithful(pipe: SlpnNer, docs: Sequence[Doc]) -> bool:
     encoder = own_encoder(pipe.model.get_ref("tok2vec"))
-    if encoder is None or not encoder.supports_int8 or pipe.model.attrs["readout"].passes:
+    if encoder is None or not encoder.can_use_int8 or pipe.model.attrs["readout"].passes:
         return False
 
     def found(int8: bool) -> set[tuple[int, int, int, str]]:

@@ -6,7 +6,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 from thinc.api import Model
 
-from ..corpus.extensions import ENTITY, records_at
+from ..corpus.extensions import was_predicted
 from ..ml.memory import Memory
 from ..scoring.lattice import FORBIDDEN, Lattice
 from ..scoring.novelty import Novelty
@@ -21,15 +21,7 @@ _BLOCKED = 3
 
 def kept_entities(doc: Doc, component: str) -> list[Span]:
     """The entities that others set. The component predicts its own afresh."""
-    return [
-        entity
-        for entity in doc.ents
-        if not any(
-            (record["component"], record["role"], record["label"])
-            == (component, ENTITY, entity.label_)
-            for record in records_at(doc, entity.start_char, entity.end_char)
-        )
-    ]
+    return [entity for entity in doc.ents if not was_predicted(entity, component)]
 
 
 def read_docs(
@@ -48,13 +40,14 @@ def read_docs(
             novelty.append(memory.novelty(block.middle, words.keys[block.words]))
     joined = np.concatenate(scores)
     breaks = words.flags([segment.sentence_start for segment in words.segments])
-    lattice = _lattice(joined, words, _taken(words, component))
+    taken = _taken(words, component)
+    lattice = _lattice(joined, words, taken)
     return words, Reading(
         joined,
         np.concatenate(passes) if passes else None,
         Novelty.join(novelty) if novelty else None,
         breaks,
-        words.flags(words.punctuation),
+        taken | words.flags(words.punctuation),
         lattice,
         *lattice.best_entities(),
     )

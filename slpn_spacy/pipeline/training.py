@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
 from spacy import util
@@ -28,11 +29,13 @@ ENCODER = "components.slpn_ner.model.tok2vec"
 
 
 def method_config(method: str, overrides: Mapping[str, Any]) -> Config:
+    """The config of a method, given by its name or as the path of a .cfg file."""
     folder = resources.files("slpn_spacy.configs")
-    configs = {f.name[:-4]: f for f in folder.iterdir() if f.name.endswith(".cfg")}
-    if method not in configs:
+    configs = {file.name[:-4]: file for file in folder.iterdir() if file.name.endswith(".cfg")}
+    if method not in configs and not method.endswith(".cfg"):
         raise SlpnError(f"There is no method {method!r}. Choose from {', '.join(sorted(configs))}.")
-    config = Config().from_str(configs[method].read_text(encoding="utf-8"), interpolate=False)
+    text = configs.get(method, Path(method)).read_text(encoding="utf-8")
+    config = Config().from_str(text, interpolate=False)
     for name, value in overrides.items():
         util.set_dot_to_object(config, name, value)
     return config
@@ -52,9 +55,14 @@ def train_pipeline(
     """
     blank = blank_language(config["nlp"]["lang"])
     train = split_long(train, blank)
-    if dev is None:
-        train, dev = hold_out(train, config["system"]["seed"])
-        say(f"Holding {len(dev):,} sentences out of training, to calibrate on.")
+    seen = {record.text for record in train}
+    unseen = [record for record in dev or () if record.text not in seen]
+    if dev is None or len(unseen) < len(dev) / 2:
+        if dev is not None:
+            say("Most of dev's texts are also in train, which would make the confidence too high.")
+        train, held = hold_out(train, config["system"]["seed"])
+        say(f"Holding {len(held):,} sentences out of training, to calibrate on.")
+        dev = unseen + held
     _remark(train, dev, blank)
     plan_steps(config, len(train), epochs, steps)
     nlp = optimize(config, train)
@@ -109,10 +117,8 @@ def _remark(train: Sequence[Record], dev: Sequence[Record], nlp: Language) -> No
     labels = count_labels(train)
     if not labels:
         raise SlpnError("The training data has no entities, so there is nothing to learn.")
-    if not any(record.text.strip() for record in dev):
-        raise SlpnError("The dev data has no words to calibrate on.")
-    if extra := sorted(count_labels(dev).keys() - labels.keys()):
-        say(f"Only dev has the labels {', '.join(extra)}, so the model will not learn them.")
+    if labels.keys().isdisjoint(count_labels(dev)):
+        raise SlpnError("Dev has no entity with a label from train, so it cannot calibrate them.")
     if count := unreachable_entities(train, nlp):
         say(
             f"{count:,} training entities start or end inside one of spaCy's tokens. Training "

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from .tags import Bools, Floats
@@ -45,6 +44,8 @@ class Calibrator:
     @classmethod
     def fit(cls, signals: Signals, correct: Bools) -> "Calibrator":
         """With little data the weights stay near those that return the first feature as it is."""
+        from scipy.optimize import minimize  # Slow to import, and prediction does without it.
+
         matrix, ceiling = signals.matrix, signals.ceiling
         prior = np.eye(1, matrix.shape[1])[0]
 

@@ -5,6 +5,8 @@ from scipy.special import entr
 
 from .tags import Floats
 
+_SPANS_AT_ONCE = 1024
+
 
 def dirichlet_measures(alpha: Floats) -> dict[str, Floats]:
     """Each measure for each row of `alpha`, which is `(spans, classes)`."""
@@ -37,6 +39,8 @@ def dissonance(beliefs: Floats) -> Floats:
 
     Bal(a, b) = 1 - |a - b| / (a + b), which equals 2 min(a, b) / (a + b).
     """
+    if len(beliefs) > _SPANS_AT_ONCE:  # Each takes memory quadratic in the classes.
+        return np.concatenate([dissonance(half) for half in np.array_split(beliefs, 2)])
     own = beliefs[:, :, None]
     others = beliefs[:, None, :] * (1 - np.eye(beliefs.shape[1]))
     tiny = np.finfo(beliefs.dtype).tiny

@@ -80,7 +80,7 @@ class PlusReadout(Readout):
         if state is None:
             return reading.entities[:0]
         strange = self._strangeness(reading, state) > state["unknown_above"]
-        return Spans.from_runs(strange & ~reading.punctuation, reading.breaks)
+        return Spans.from_runs(strange & ~reading.explained, reading.breaks)
 
     def _vacuity_odds(self, doubts: Floats, state: State) -> Floats:
         """Linear in the doubt, then bent so that alpha stays far enough above 1 to rank."""

@@ -28,7 +28,8 @@ class Reading:
     """From a method that compares words with its training data."""
     breaks: Bools
     """The words that start a sentence."""
-    punctuation: Bools
+    explained: Bools
+    """Never unknown: punctuation, and the words in other components' entities."""
     lattice: Lattice
     entities: Spans
     labels: Ints

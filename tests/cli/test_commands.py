@@ -63,6 +63,12 @@ def test_failed_training_leaves_the_earlier_model(options, message, slpn, model,
     assert spacy.load(tmp_path / "model")(QUERY).ents
 
 
+def test_train_does_not_calibrate_on_its_training_texts(slpn, encoder, tmp_path):
+    options = ["--dev", SAMPLE, "--encoder", encoder, "--steps", 5]
+    status, printed = slpn("train", SAMPLE, "-o", tmp_path, *options)
+    assert status == 0 and "also in train" in printed and "Holding 160" in printed
+
+
 def test_train_will_not_replace_other_files(slpn, write, tmp_path):
     notes = write("notes.txt", "keep me")
     status, printed = slpn("train", SAMPLE, "-o", tmp_path)

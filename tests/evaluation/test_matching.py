@@ -93,3 +93,9 @@ def test_documents_that_do_not_line_up_are_named():
 def test_texts_may_differ_in_whitespace(write):
     predicted = write("a.jsonl", [{"text": "In  Osk.", "label": [[4, 7, "A"]]}])
     assert evaluate("In O\nOsk B-A\n. O\n", predicted)["models"][0]["schemes"]["strict"]["f1"] == 1
+
+
+def test_a_repeated_prediction_is_spurious():
+    span = {"start": 0, "end": 1, "label": "A"}
+    (entry,) = evaluate([[span]], [[span, span]])["models"]
+    assert entry["schemes"]["strict"]["spurious"] == entry["error_kinds"]["spurious"]["count"] == 1

@@ -102,8 +102,9 @@ def test_target_precision_changes_at_load_time(model, texts):
     assert accepted(0.5) > accepted(0.999) == 0
 
 
-def test_running_twice_gives_the_same_doc(nlp):
-    once, twice = nlp(QUERY), nlp(nlp(QUERY))
+@pytest.mark.parametrize("text", [QUERY, "near the harbour"])
+def test_running_twice_gives_the_same_doc(nlp, text):
+    once, twice = nlp(text), nlp(nlp(text))
     assert (scored(once), once.user_data) == (scored(twice), twice.user_data)
 
 
