@@ -23,7 +23,8 @@ _MEDIAN_ODDS = float(np.log(0.01 / 0.99))
 """The log odds of vacuity for dev's median entity. They are 0 at dev's 99th percentile."""
 _ODDS_BEND = 5.0
 _SMALLEST_SPREAD = 1e-2
-_WORDS_UNFLAGGED = 0.95
+_UNKNOWN_QUANTILES = (0.9, 0.95)
+"""An unknown span is a run of words above the first, with one word above the second."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,7 @@ class PlusReadout(Readout):
         }
         median, high = np.quantile(_doubts(reading, spans, state) @ self.doubt_weights, [0.5, 0.99])
         state["median_doubt"], state["doubt_range"] = float(median), max(float(high - median), 1.0)
-        state["unknown_above"] = float(
-            np.quantile(self._strangeness(reading, state), _WORDS_UNFLAGGED)
-        )
+        state["unknown_above"] = np.quantile(self._strangeness(reading, state), _UNKNOWN_QUANTILES)
         return state
 
     def measures(self, reading: Reading, spans: Spans, state: State | None) -> Measures:
@@ -79,8 +78,9 @@ class PlusReadout(Readout):
     def unknown(self, reading: Reading, state: State | None) -> Spans:
         if state is None:
             return reading.entities[:0]
-        strange = self._strangeness(reading, state) > state["unknown_above"]
-        return Spans.from_runs(strange & ~reading.explained, reading.breaks)
+        strangeness, (low, high) = self._strangeness(reading, state), state["unknown_above"]
+        runs = Spans.from_runs((strangeness > low) & ~reading.explained, reading.breaks)
+        return runs[runs.reduce(np.maximum, strangeness) > high]
 
     def _vacuity_odds(self, doubts: Floats, state: State) -> Floats:
         """Linear in the doubt, then bent so that alpha stays far enough above 1 to rank."""
