@@ -13,7 +13,7 @@ from .words import Segment
 PIECES_PER_WORD = 16
 MARGIN = 16
 """The pieces of context on each side of a cut within a sentence."""
-_CHARACTERS_PER_WORD = 100
+_LONGEST_WORD = 100
 _CACHED_WORDS = 2**16
 
 
@@ -47,7 +47,11 @@ class WindowCutter:
         self._cached_pieces = pieces
 
     def pieces(self, words: Iterable[str]) -> list[list[int]]:
-        return [self._cached_pieces(word[:_CHARACTERS_PER_WORD]) for word in words]
+        """A token too long to be a word gets one piece, lest it drown its neighbours."""
+        known = self._cached_pieces
+        return [
+            known(w) if len(w) <= _LONGEST_WORD else known(w[:_LONGEST_WORD])[:1] for w in words
+        ]
 
     def __call__(self, words: Sequence[str], segments: Iterable[Segment]) -> Windows:
         windows = Windows([], [], [])
