@@ -23,6 +23,7 @@ from ..corpus.extensions import (
     register_extensions,
     remove_records,
 )
+from ..corpus.records import UNKNOWN_LABEL
 from ..errors import SlpnError
 from ..scoring.tags import TagSet
 from ..scoring.threshold import check_target
@@ -59,6 +60,7 @@ class SlpnNer(TrainablePipe):
         self.target_precision = check_target(target_precision)
         self.fitted: Fitted | None = None
         self._thresholds: tuple[Fitted | None, float, float] = (None, target_precision, math.inf)
+        vocab.strings.add(UNKNOWN_LABEL)
         register_extensions(force=True)
 
     @property

@@ -43,27 +43,22 @@ class Scorer:
     threshold: float
 
     def __call__(
-        self, words: Words, reading: Reading | None, requests: Sequence[Sequence[Span]]
+        self, words: Words, reading: Reading | None, queries: Sequence[Sequence[Span]]
     ) -> list[Findings]:
-        """`requests` holds, for each Doc, further spans to score."""
+        """`queries` holds, for each Doc, further spans to score."""
         findings = [Findings(uncertainty=0.0 if self.fitted else None) for _ in words.docs]
         if reading is None:
             return findings
         state = self.fitted and self.fitted.readout_state
         entities, unknown = reading.entities, self.readout.unknown(reading, state)
-        asked = [
-            (words.locate(i, span), span) for i, spans in enumerate(requests) for span in spans
-        ]
-        asked = [((start, end), span) for (start, end), span in asked if start < end]
-        spans = entities + unknown
-        if asked:
-            spans += Spans(*np.array([edges for edges, _ in asked]).T)
+        asked, asked_words = _locate(words, queries)
+        spans = entities + unknown + asked_words
         records = self._records(self.readout.measures(reading, spans, state), len(spans))
         owners, places = words.places(spans)
-        places[len(spans) - len(asked) :] = [(span.start, span.end) for _, span in asked]
+        places[len(spans) - len(asked) :] = [(span.start, span.end) for span in asked]
         kinds = [(ENTITY, self.labels[label]) for label in reading.labels.tolist()]
         kinds += [(UNKNOWN, UNKNOWN_LABEL)] * len(unknown)
-        kinds += [(QUERY, span.label_) for _, span in asked]
+        kinds += [(QUERY, span.label_) for span in asked]
         for owner, place, kind, record in zip(owners, places, kinds, records, strict=True):
             record["role"], record["label"] = kind
             findings[owner].spans.append(Found(*place, record))
@@ -92,6 +87,14 @@ class Scorer:
             columns["vacuity_rank"] = (ranks / len(self.fitted.dev_vacuity)).tolist()
         columns["component"] = [self.component] * count
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _locate(words: Words, queries: Sequence[Sequence[Span]]) -> tuple[list[Span], Spans]:
+    """The queries that cover a word, and their words."""
+    located = [(span, words.locate(i, span)) for i, spans in enumerate(queries) for span in spans]
+    kept = [(span, (start, end)) for span, (start, end) in located if start < end]
+    edges = np.array([edges for _, edges in kept], dtype=np.intp).reshape(-1, 2)
+    return [span for span, _ in kept], Spans(*edges.T)
 
 
 def _expected_errors(
