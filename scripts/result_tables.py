@@ -126,6 +126,7 @@ class ResultTables:
         rows = [
             [_title(dataset), f"`{method}`", str(len(results)), *measure_row(results)]
             for (dataset, method), results in self._results.items()
+            if results
         ]
         return markdown(["Corpus", "Method", "Seeds", *MEASURE_PATHS], rows)
 
@@ -162,7 +163,7 @@ class ResultTables:
         runs = {"`slpn_plus`": Run(MIT_CORPORA[0], "slpn_plus", encoder=self._encoder)}
         runs |= {name.replace("_", " "): variant_run(name, self._encoder) for name in VARIANTS}
         runs |= {f"`{m}` on roberta-base": paper_encoder_run(m) for m in ("slpn", "slpn_plus")}
-        rows = [[name, *measure_row(_stored(run))] for name, run in runs.items()]
+        rows = [[name, *measure_row(_stored(run))] for name, run in runs.items() if run.result()]
         return markdown(["Restaurant, seed 0", *MEASURE_PATHS], rows)
 
     def _review_queue(self) -> str:

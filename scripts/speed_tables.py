@@ -37,6 +37,15 @@ def _inference(systems: dict[str, Any]) -> str:
     return markdown(header, rows)
 
 
+def _headline(results: dict[str, Any]) -> str:
+    ours, stock = (results["inference"][name] for name in ("slpn_plus", _STOCK))
+    return (
+        f"On {results['machine']}, it tags {ours['queries']:,.0f} words a second with every score: "
+        f"{ours['queries'] / stock['queries']:.1f} times the stock `ner` over the same encoder, at "
+        f"an F1 of {percent(ours['f1'])} against {percent(stock['f1'])}.\n"
+    )
+
+
 def _training(rates: dict[str, float]) -> str:
     rows = ([name, f"{rate:,.0f} ({rate / rates[_STOCK]:.1f}×)"] for name, rate in rates.items())
     return markdown(["", "Words/s"], rows)
@@ -90,6 +99,8 @@ def speed_tables() -> dict[str, str]:
         for p, make in parts.items()
         if p in results
     }
+    if "inference" in results:
+        tables["speed-headline"] = _headline(results)
     return tables | {
         "speed-machine": f"Measured on {results['machine']}, with {results['encoder']}.\n"
     }

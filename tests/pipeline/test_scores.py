@@ -66,7 +66,10 @@ def test_entities_survive_the_cuts_in_an_endless_sentence(nlp):
 
 
 def test_an_oversized_token_does_not_harm_what_follows(nlp):
-    assert [e.text for e in nlp(f"{'x7' * 2500} {QUERY}").ents][-2:] == ["thai", "near the harbour"]
+    long, short = (scored(nlp(f"{token} . {QUERY}"))[-2:] for token in ("x7" * 2500, "x"))
+    assert long == same_scores(short) and long
+    long, short = (nlp(f"{token} {QUERY}")[1:].ents for token in ("x7" * 2500, "x"))
+    assert [entity.text for entity in long] == [entity.text for entity in short]
 
 
 def test_queries_are_scored_and_change_nothing(nlp):
