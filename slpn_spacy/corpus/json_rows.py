@@ -107,6 +107,11 @@ def _with_offsets(row: Mapping[str, Any], origin: str, options: ReadOptions) -> 
             'entities, write "spans": [].'
         )
     record = offset_record(text, lists[0] if lists else [], origin, options)
+    if row.get("_view_id") == "ner":
+        options.notes[
+            "of Prodigy's yes-or-no answers leave the rest of their text unannotated"
+        ] += 1
+        record.unannotated = [(0, len(text))] if text else []
     if options.predictions and row.get("unknown_spans") is not None:
         record.unknown = parse_spans(text, row["unknown_spans"], origin, options)
     if options.predictions and isinstance(row.get("uncertainty"), int | float):

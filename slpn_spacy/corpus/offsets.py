@@ -8,8 +8,8 @@ from typing import Any
 from ..errors import SlpnError
 from .records import MEASURES, UNKNOWN_LABEL, Entity, ReadOptions, Record
 
-_START = ("start", "start_offset", "start_char")
-_END = ("end", "end_offset", "end_char")
+_START = ("start", "start_offset", "start_char", "start_pos")
+_END = ("end", "end_offset", "end_char", "end_pos")
 _LABEL = ("label", "labels", "entity_group", "type", "entity", "tag")
 
 

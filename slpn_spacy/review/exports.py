@@ -59,15 +59,31 @@ def label_studio_config(labels: Iterable[str]) -> str:
 
 
 def prodigy_tasks(rows: Sequence[Annotated]) -> str:
-    """Prodigy's `ner.manual` adds the tokens, and shows `meta` beside the text."""
+    """With tokens of their own, so that every span fits them. `token_end` is inclusive."""
+    from ..corpus.docbin import blank_language, to_doc
+
+    nlp = blank_language("xx")
     lines = []
     for row in rows:
-        record = row.record()
+        record = Record(row.fields["text"], suggestions(row.record()))
+        doc = to_doc(record, nlp)
+        tokens = [
+            {
+                "text": t.text,
+                "start": t.idx,
+                "end": t.idx + len(t),
+                "id": t.i,
+                "ws": bool(t.whitespace_),
+            }
+            for t in doc
+        ]
         spans = [
             {"start": start, "end": end, "label": label, "score": scores.get("confidence")}
-            for start, end, label, scores in suggestions(record)
+            | {"token_start": span.start, "token_end": span.end - 1}
+            for (start, end, label, scores), span in zip(record.entities, doc.ents, strict=True)
         ]
-        lines.append(to_line({"text": record.text, "spans": spans, "meta": row.metadata}))
+        task = {"text": record.text, "tokens": tokens, "spans": spans, "meta": row.metadata}
+        lines.append(to_line(task))
     return b"".join(lines).decode()
 
 

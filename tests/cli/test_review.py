@@ -51,6 +51,10 @@ def check_read_back(path):
 def test_prodigy_export_is_ranked_without_near_duplicates(slpn, annotated, tmp_path):
     assert slpn("review", annotated, "-o", tmp_path / "q.jsonl", "--top", 3)[0] == 0
     assert [task["meta"]["id"] for task in read_jsonl(tmp_path / "q.jsonl")] == [0, 1, 3]
+    task = read_jsonl(tmp_path / "q.jsonl")[0]
+    for span in task["spans"]:
+        first, last = (task["tokens"][span[edge]] for edge in ("token_start", "token_end"))
+        assert (first["start"], last["end"]) == (span["start"], span["end"])
     check_read_back(tmp_path / "q.jsonl")
 
 

@@ -162,6 +162,30 @@ def test_what_is_skipped_or_trimmed_is_counted(write):
     assert sorted(options.notes.values()) == [1, 1]
 
 
+@pytest.mark.parametrize(
+    "span",
+    [
+        {
+            "text": "Osk",
+            "start_pos": 3,
+            "end_pos": 6,
+            "labels": [{"value": "X", "confidence": 0.5}],
+        },
+        {"entity_group": "X", "score": 0.5, "word": "osk", "start": 3, "end": 6},
+    ],
+)
+def test_predictions_of_flair_and_hugging_face(span, write):
+    path = write("a.jsonl", [{"text": "in Osk", "labels": [], "entities": [span]}])
+    (record,) = read_files([path], ReadOptions(predictions=True))
+    assert record.entities == [(3, 6, "X", {"confidence": 0.5})]
+
+
+def test_a_binary_prodigy_answer_says_nothing_of_the_other_words(write):
+    row = {"text": "Osk or Elm", "spans": [[0, 3, "X"]], "answer": "accept", "_view_id": "ner"}
+    (record,) = read_files([write("a.jsonl", [row])])
+    assert [token.ent_iob_ for token in to_doc(record, spacy.blank("en"))] == ["B", "", ""]
+
+
 def test_tokens_are_kept_and_split_where_a_span_cuts_them():
     nlp = spacy.blank("en")
     assert [t.text for t in to_doc(Record("Port Elm #x", tokens=["Port Elm", "#x"]), nlp)] == [
