@@ -13,7 +13,7 @@ from torch import Tensor
 from .int8_graph import build_graph, embed
 from .transformer import Window, by_length, gather
 
-_PIECES_PER_RUN = 256
+_PIECES_PER_RUN = 384
 """Few enough for a layer's activations to stay in the processor's cache."""
 _THREADS_PER_RUN = 4
 

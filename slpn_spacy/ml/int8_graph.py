@@ -60,13 +60,19 @@ def build_graph(config: Mapping[str, Any], weights: Mapping[str, Tensor]) -> byt
         graph.prefix = f"{names['layer']}.{index}."
         mix, mix_norm = names["mix"]
         expand, contract, feed_norm = names["feed"]
-        inputs = graph.linears(states[-1], *names["inputs"])
-        attended = graph.node("MultiHeadAttention", *inputs, num_heads=n_heads, domain=_MICROSOFT)
-        mixed = graph.normalize(
-            graph.node("Add", states[-1], *graph.linears(attended, mix)), mix_norm
+        query, key, value = graph.products(states[-1], *names["inputs"])
+        # The key's bias adds the same to all of a query's scores, which softmax ignores.
+        query, value = (
+            graph.biased(*pair) for pair in zip((query, value), names["inputs"][::2], strict=True)
         )
-        hidden = graph.node("Gelu", *graph.linears(mixed, expand), domain=_MICROSOFT)
-        fed = graph.node("Add", mixed, *graph.linears(hidden, contract))
+        attended = graph.node(
+            "MultiHeadAttention", query, key, value, num_heads=n_heads, domain=_MICROSOFT
+        )
+        mixed = graph.normalize(
+            graph.node("Add", states[-1], graph.linear(attended, mix)), mix_norm
+        )
+        hidden = graph.node("Gelu", graph.linear(mixed, expand), domain=_MICROSOFT)
+        fed = graph.node("Add", mixed, graph.linear(hidden, contract))
         states.append(graph.normalize(fed, feed_norm))
     outputs = [graph.node("Identity", states[layer]) for layer in (-1, middle_layer(n_layers))]
     return graph.serialize("embeddings", outputs)
@@ -94,24 +100,26 @@ class _Graph:
         scale, bias = map(self.constant, self._parameters(layer))
         return self.node("LayerNormalization", source, scale, bias, epsilon=self._epsilon)
 
-    def linears(self, source: str, *layers: str) -> list[str]:
-        """Linear layers over one input, which is quantized once."""
-        last_axis = self.constant([-1])
+    def linear(self, source: str, layer: str) -> str:
+        return self.biased(self.products(source, layer)[0], layer)
+
+    def biased(self, product: str, layer: str) -> str:
+        return self.node("Add", product, self.constant(self._parameters(layer)[1]))
+
+    def products(self, source: str, *layers: str) -> list[str]:
+        """Linear layers without their biases, over one input that is quantized once."""
         step, zero = self.constant(np.float32(1 / 127)), self.constant(np.uint8(128))
-        peak = self.node(
-            "Max",
-            self.node("ReduceMax", source, last_axis),
-            self.node("Neg", self.node("ReduceMin", source, last_axis)),
-            self.constant(np.float32(1e-12)),
-        )
-        levels = self.node("QuantizeLinear", self.node("Div", source, peak), step, zero)
+        largest = self.node("ReduceMax", self.node("Abs", source), self.constant([-1]))
+        peak = self.node("Add", largest, self.constant(np.float32(1e-12)))
+        scaled = self.node("Mul", source, self.node("Reciprocal", peak))
+        levels = self.node("QuantizeLinear", scaled, step, zero)
         outputs = []
-        for weight, bias in map(self._parameters, layers):
+        for weight, _ in map(self._parameters, layers):
             scales = np.abs(weight).max(axis=1).clip(min=1e-12) / _WEIGHT_LEVELS
             rounded = self.constant(np.rint(weight / scales[:, None]).astype(np.int8).T)
             inputs = (levels, rounded, step, self.constant(scales), zero)
             product = self.node("MatMulIntegerToFloat", *inputs, domain=_MICROSOFT)
-            outputs.append(self.node("Add", self.node("Mul", product, peak), self.constant(bias)))
+            outputs.append(self.node("Mul", product, peak))
         return outputs
 
     def serialize(self, source: str, outputs: list[str]) -> bytes:

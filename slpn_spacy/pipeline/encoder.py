@@ -18,7 +18,7 @@ from .shim import ModuleShim
 from .words import Segment, Words
 
 Precision = Literal["auto", "int8", "float32"]
-BLOCK_WORDS = 2048
+BLOCK_WORDS = 8192
 """The words encoded at once in prediction, which bounds its memory."""
 
 
@@ -51,7 +51,9 @@ class EncoderShim(ModuleShim):
         vars(self).pop("int8", None)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key not in ("int8", "cutter")}
+        """Without what another process must build for itself."""
+        state = {key: value for key, value in vars(self).items() if key not in ("int8", "cutter")}
+        return state | {"_model": None, "_loaded": self.weights if self.cfg else {}}
 
     @property
     def can_use_int8(self) -> bool:

@@ -8,8 +8,26 @@ import transformers
 from torch import Tensor, nn
 
 from ..errors import SlpnError
+from ..ml.transformer import first_position
 
 _ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout")
+_ATTENTION = "slpn_float32"
+
+
+def _attend(
+    module: nn.Module, query: Tensor, key: Tensor, value: Tensor, *rest: Any, **more: Any
+) -> Any:
+    """On a CPU, fused attention trains four times as fast in float32 as in bfloat16."""
+    if query.is_cpu:
+        query, key, value = query.float(), key.float(), value.float()
+    with torch.autocast("cpu", enabled=False):
+        return transformers.AttentionInterface()["sdpa"](module, query, key, value, *rest, **more)
+
+
+transformers.AttentionInterface.register(_ATTENTION, _attend)
+transformers.AttentionMaskInterface.register(
+    _ATTENTION, transformers.AttentionMaskInterface()["sdpa"]
+)
 
 
 def fetch_encoder(name: str, layers: int | None) -> tuple[dict[str, Any], dict[str, Tensor]]:
@@ -54,5 +72,7 @@ def build_encoder(config: dict[str, Any]) -> nn.Module:
     """The encoder with random weights. Its word embeddings do not train."""
     with torch.random.fork_rng([]):
         module = transformers.AutoModel.from_config(transformers.AutoConfig.for_model(**config))
+    if module.config._attn_implementation == "sdpa" and first_position(config) is not None:
+        module.set_attn_implementation(_ATTENTION)
     module.get_input_embeddings().requires_grad_(False)
     return module

@@ -1,10 +1,11 @@
 import pytest
 import torch
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig
 
 from slpn_spacy.ml import transformer
 from slpn_spacy.ml.int8 import Int8Encoder
 from slpn_spacy.ml.int8_graph import supports
+from slpn_spacy.pipeline.pretrained import build_encoder
 
 BERT_STYLE = ["bert", "roberta", "xlm-roberta", "distilbert"]
 WINDOWS = [[2, *range(5, 5 + length), 3] for length in (7, 1, 30, 7, 12, 3, 7, 40, 2)]
@@ -13,7 +14,7 @@ WINDOWS = [[2, *range(5, 5 + length), 3] for length in (7, 1, 30, 7, 12, 3, 7, 4
 def random_encoder(kind):
     torch.manual_seed(0)
     sizes = {"hidden_size": 64, "num_hidden_layers": 3, "num_attention_heads": 4}
-    module = AutoModel.from_config(AutoConfig.for_model(kind, vocab_size=99, **sizes)).eval()
+    module = build_encoder(AutoConfig.for_model(kind, vocab_size=99, **sizes).to_dict()).eval()
     for name, weight in module.named_parameters():
         if name.endswith("bias"):
             torch.nn.init.normal_(weight, std=0.1)
@@ -30,6 +31,14 @@ def one_by_one(module):
 def test_packing_and_padding_change_nothing(kind):
     module = random_encoder(kind)
     torch.testing.assert_close(list(transformer.encode(module, WINDOWS)), one_by_one(module))
+
+
+@pytest.mark.parametrize("kind", BERT_STYLE)
+def test_our_attention_is_the_librarys(kind):
+    module = random_encoder(kind)
+    ours = one_by_one(module)
+    module.set_attn_implementation("eager")
+    torch.testing.assert_close(ours, one_by_one(module))
 
 
 @pytest.mark.parametrize("kind", BERT_STYLE)

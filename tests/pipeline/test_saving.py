@@ -42,14 +42,16 @@ print(json.dumps([doc._.uncertainty, [[e._.confidence, e._.alpha] for e in doc.e
     assert python(code, tmp_path / "a.spacy") == expected
 
 
-@pytest.mark.parametrize("start", ["fork", "spawn"])
-def test_two_processes_without_importing_the_package(start, model, texts):
+@pytest.mark.parametrize(
+    ("start", "precision"), [("fork", "auto"), ("spawn", "auto"), ("spawn", "float32")]
+)
+def test_two_processes_without_importing_the_package(start, precision, model, texts):
     code = """import json, multiprocessing, sys, spacy
 multiprocessing.set_start_method(sys.argv[1])
-nlp = spacy.load(sys.argv[2])
-runs = [nlp.pipe(sys.argv[3:], n_process=n, batch_size=50) for n in (1, 2)]
+nlp = spacy.load(sys.argv[2], config={"components.slpn_ner.model.tok2vec.precision": sys.argv[3]})
+runs = [nlp.pipe(sys.argv[4:], n_process=n, batch_size=50) for n in (1, 2)]
 print(json.dumps([[e._.confidence for doc in run for e in doc.ents] for run in runs]))"""
-    one, two = python(code, start, model, *texts)
+    one, two = python(code, start, model, precision, *texts)
     assert one and two == pytest.approx(one, abs=1e-4)
 
 
