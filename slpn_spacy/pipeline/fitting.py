@@ -103,10 +103,10 @@ def describe(pipe: SlpnNer, result: DevResult) -> str:
     target, curve = f"{pipe.target_precision * 100:g}%", pipe.fitted.curve
     opening = f"F1 on dev is {100 * result.f1:.1f}."
     if math.isfinite(pipe.threshold):
-        accepted = curve.accepted[curve.thresholds >= pipe.threshold].max() / result.predicted
+        accepted = curve.accepted[curve.thresholds >= pipe.threshold].max(initial=0)
         return (
             f"{opening} Entities with a confidence of {pipe.threshold:.3f} or more need no review "
-            f"for {target} precision. That is {accepted:.0%} of dev's."
+            f"for {target} precision. That is {accepted / result.predicted:.0%} of dev's."
         )
     return (
         f"{opening} Every entity will need review: dev is too small, or the model wrong too often, "

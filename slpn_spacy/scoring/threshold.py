@@ -12,6 +12,9 @@ from .tags import Bools, Floats, Ints
 RISK = 0.1
 """The chance that the accepted entities miss their target precision."""
 _CANDIDATES = 100
+_EVEN_ODDS = 0.5
+"""A good model can meet its target with no threshold at all. It must still not accept an entity
+that is more likely wrong than right, unless the target itself is that low."""
 
 
 def check_target(precision: float) -> float:
@@ -61,4 +64,4 @@ class PrecisionCurve:
                 best = float(threshold)
             else:
                 level = 0.0
-        return best
+        return max(best, min(_EVEN_ODDS, target))

@@ -45,3 +45,9 @@ def test_threshold_accepts_most_of_what_it_could_despite_an_early_error():
 def test_a_flawless_dev_set_must_still_be_large_enough(size, accepts):
     curve = PrecisionCurve.measure(np.linspace(0.5, 1, size), np.ones(size, dtype=bool))
     assert math.isfinite(curve.threshold(0.9)) == accepts
+
+
+@pytest.mark.parametrize(("target", "lowest"), [(0.9, 0.5), (0.3, 0.3)])
+def test_a_likely_error_is_not_accepted_however_good_the_model(target, lowest):
+    confidence = np.r_[np.linspace(0.01, 0.4, 30), np.linspace(0.95, 1, 970)]
+    assert PrecisionCurve.measure(confidence, confidence > 0.5).threshold(target) == lowest
