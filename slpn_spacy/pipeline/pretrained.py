@@ -8,6 +8,7 @@ import transformers
 from torch import Tensor, nn
 
 from ..errors import SlpnError
+from ..ml.dropout import QuickDropout
 from ..ml.transformer import first_position
 
 _ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout")
@@ -74,5 +75,8 @@ def build_encoder(config: dict[str, Any]) -> nn.Module:
         module = transformers.AutoModel.from_config(transformers.AutoConfig.for_model(**config))
     if module.config._attn_implementation == "sdpa" and first_position(config) is not None:
         module.set_attn_implementation(_ATTENTION)
+    for name, layer in list(module.named_modules()):
+        if type(layer) is nn.Dropout:
+            module.set_submodule(name, QuickDropout(layer.p))
     module.get_input_embeddings().requires_grad_(False)
     return module

@@ -3,6 +3,7 @@ import torch
 from transformers import AutoConfig
 
 from slpn_spacy.ml import transformer
+from slpn_spacy.ml.dropout import QuickDropout
 from slpn_spacy.ml.int8 import Int8Encoder
 from slpn_spacy.ml.int8_graph import supports
 from slpn_spacy.pipeline.pretrained import build_encoder
@@ -72,3 +73,13 @@ def test_dropout_passes_differ_and_repeat_by_seed():
     assert not torch.allclose(passes[0], passes[1])
     assert torch.equal(passes[:, -4:], transformer.sample(module, WINDOWS[-1:], 3, seed=1))
     assert not torch.equal(passes, transformer.sample(module, WINDOWS, 3, seed=2))
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.7])
+def test_quick_dropout_drops_its_share_and_keeps_the_mean(rate):
+    torch.manual_seed(0)
+    values = torch.ones(20_001, 5)
+    dropped = QuickDropout(rate)(values)
+    assert (dropped == 0).float().mean(dim=0).tolist() == pytest.approx([rate] * 5, abs=0.01)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.02)
+    assert QuickDropout(rate).eval()(values).equal(values)
