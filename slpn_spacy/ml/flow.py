@@ -13,11 +13,13 @@ class RadialFlows(nn.Module):
     A layer (Rezende and Mohamed, 2015) maps z to z + β (z - z₀) / (α + r), with
     r = |z - z₀|. It is invertible because α > 0 and β > -α.
 
-    With `shifted`, each class first moves z by a vector of its own. The classes then differ
-    from the first step of training, where radial layers alone start out nearly alike.
+    With `shifts`, `(classes, width)`, each class first moves z by a learned vector that starts
+    there. The classes then differ from the first step, where radial layers start out nearly alike.
     """
 
-    def __init__(self, n_classes: int, width: int, n_layers: int, *, shifted: bool = False) -> None:
+    def __init__(
+        self, n_classes: int, width: int, n_layers: int, shifts: Tensor | None = None
+    ) -> None:
         super().__init__()
         bound = 1 / math.sqrt(width)
 
@@ -28,7 +30,7 @@ class RadialFlows(nn.Module):
         self.centers = uniform(width)
         self.alphas = uniform(1)
         self.betas = uniform(1)
-        self.shifts = nn.Parameter(0.5 * torch.randn(n_classes, 1, width)) if shifted else None
+        self.shifts = None if shifts is None else nn.Parameter(shifts[:, None])
 
     def transform(self, points: Tensor) -> tuple[Tensor, Tensor]:
         """Map `(n, width)` to `(classes, n, width)`, with log |det J| as `(classes, n)`."""

@@ -2,10 +2,11 @@
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from ..scoring.lattice import FORBIDDEN, Lattice
+from .flow import RadialFlows
 from .heads import HeadInput, evidence
 from .losses import at, posterior_loss
 from .posterior import FlowEvidence, PosteriorHead
@@ -16,11 +17,21 @@ _LOG_EVIDENCE_SCALE = 5.0
 _FLOOR_WEIGHT = 0.05
 
 
+def shifted_flows(n_tags: int, *, width: int, n_layers: int) -> RadialFlows:
+    """A tag's flow starts at the sum of a vector for its label and one for its BIES role.
+
+    Tags that share either start close, so a small corpus need not teach each tag separately.
+    """
+    outside = 0.5 * torch.randn(1, width)
+    labels, roles = 0.42 * torch.randn((n_tags - 1) // 4, width), 0.3 * torch.randn(4, 1, width)
+    return RadialFlows(n_tags, width, n_layers, torch.cat([outside, *(roles + labels)]))
+
+
 class PlusHead(PosteriorHead):
     """SLPN in log space. The scores are unclamped log evidence.
 
     Transmission reads log(1 + evidence) and its result is added to the log evidence, so a
-    sentence can lower a word's evidence as well as raise it. It starts at zero.
+    sentence can lower a word's evidence as well as raise it.
     """
 
     def __init__(
@@ -33,9 +44,6 @@ class PlusHead(PosteriorHead):
     ) -> None:
         super().__init__(own, transmission, entropy_weight=entropy_weight)
         self.sequence_weight = sequence_weight
-        if transmission is not None:
-            nn.init.zeros_(transmission.values.weight)
-            nn.init.zeros_(transmission.values.bias)
 
     def forward(self, words: HeadInput) -> Tensor:
         own = self.own(words)

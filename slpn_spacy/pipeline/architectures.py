@@ -12,7 +12,7 @@ from thinc.api import Model
 
 from ..ml.flow import RadialFlows
 from ..ml.heads import EnerHead, Head, SoftmaxHead
-from ..ml.plus import PlusHead
+from ..ml.plus import PlusHead, shifted_flows
 from ..ml.posterior import FlowEvidence, PosteriorHead
 from ..ml.transmission import Transmission
 from ..scoring.plus_readout import PlusReadout
@@ -40,7 +40,7 @@ def build_plus(
     entropy_weight: float = 1e-5,
     lr_scale: float = 15.0,
 ) -> Model:
-    flows = partial(RadialFlows, width=latent_width, n_layers=flow_layers, shifted=True)
+    flows = partial(shifted_flows, width=latent_width, n_layers=flow_layers)
     attention = partial(Transmission, n_heads=2, key_width=8, softplus=False)
     head = partial(PlusHead, entropy_weight=entropy_weight, sequence_weight=sequence_weight)
     make_head = partial(_flow_head, head, flows, attention if transmission else None, False)

@@ -6,7 +6,7 @@ from slpn_spacy.ml.flow import RadialFlows
 
 def random_flows(width, shifted):
     torch.manual_seed(0)
-    flows = RadialFlows(3, width, 4, shifted=shifted).double()
+    flows = RadialFlows(3, width, 4, 0.5 * torch.randn(3, width) if shifted else None).double()
     for weight in flows.parameters():
         torch.nn.init.normal_(weight, std=0.7)
     return flows

@@ -13,6 +13,7 @@ from slpn_spacy.ml.transmission import Transmission
 def test_transmission_follows_equations_8_and_9_within_each_sentence():
     torch.manual_seed(0)
     layer = Transmission(5, n_heads=3, key_width=2, softplus=True).double()
+    layer.values.reset_parameters()
     lengths = [1, 7, 4, 5, 20]
     evidence = torch.rand(sum(lengths), 5, dtype=torch.float64)
     expected = []
