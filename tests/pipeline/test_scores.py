@@ -47,8 +47,8 @@ def test_batch_mates_change_nothing(nlp, texts):
 
 @pytest.mark.parametrize("joint", [" ", "\n", "\n\n"])
 def test_a_sentence_scores_the_same_in_a_long_document(nlp, joint):
-    alone = scored(nlp(f"{QUERY} ."))
-    assert scored(nlp(joint.join([f"{QUERY} ."] * 400))) == same_scores(alone * 400)
+    alone = scored(nlp(f"{QUERY} ?"))
+    assert scored(nlp(joint.join([f"{QUERY} ?"] * 400))) == same_scores(alone * 400)
 
 
 def test_lines_of_a_list_are_read_apart(nlp):

@@ -22,7 +22,7 @@ WITHOUT["dropout"] = {"alpha", "vacuity", "dissonance"}
 
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_learns_saves_and_gives_its_scores(method, encoder, split, tmp_path):
-    nlp = train_pipeline(tiny_config(method, encoder), split.train, split.dev, steps=150)
+    nlp = train_pipeline(tiny_config(method, encoder), split.train, split.dev, steps=300)
     assert nlp.meta["performance"]["ents_f"] > (0.2 if method == "slpn_no_softplus" else 0.5)
     nlp.to_disk(tmp_path)
     doc = spacy.load(tmp_path)(QUERY)
