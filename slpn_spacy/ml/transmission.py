@@ -13,19 +13,27 @@ class Transmission(nn.Module):
 
     Q, K and V are linear in the evidence, and γ is the square root of the key width.
     With `softplus`, V is positive, so transmission can only add evidence.
-
-    V starts near zero. Random values drown each word's own evidence, and the flows stop learning.
+    With `quiet_start`, V starts near zero and not at random.
     """
 
-    def __init__(self, n_tags: int, *, n_heads: int, key_width: int, softplus: bool) -> None:
+    def __init__(
+        self,
+        n_tags: int,
+        *,
+        n_heads: int,
+        key_width: int,
+        softplus: bool,
+        quiet_start: bool = False,
+    ) -> None:
         super().__init__()
         self.n_heads = n_heads
         self.softplus = softplus
         self.queries = nn.Linear(n_tags, n_heads * key_width)
         self.keys = nn.Linear(n_tags, n_heads * key_width)
         self.values = nn.Linear(n_tags, n_heads * n_tags)
-        nn.init.zeros_(self.values.weight)
-        nn.init.constant_(self.values.bias, -5.0 if softplus else 0.0)
+        if quiet_start:
+            nn.init.zeros_(self.values.weight)
+            nn.init.constant_(self.values.bias, -5.0 if softplus else 0.0)
 
     def forward(self, evidence: Tensor, lengths: list[int]) -> Tensor:
         """`(words, tags)` to `(words, tags)`. `lengths` divides the words into sentences."""

@@ -5,7 +5,7 @@ In all of them, `lr_scale` is the head's learning rate over the optimizer's.
 
 from collections.abc import Callable
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from spacy import registry
 from thinc.api import Model
@@ -41,7 +41,7 @@ def build_plus(
     lr_scale: float = 15.0,
 ) -> Model:
     flows = partial(shifted_flows, width=latent_width, n_layers=flow_layers)
-    attention = partial(Transmission, n_heads=2, key_width=8, softplus=False)
+    attention = partial(Transmission, n_heads=2, key_width=8, softplus=False, quiet_start=True)
     head = partial(PlusHead, entropy_weight=entropy_weight, sequence_weight=sequence_weight)
     make_head = partial(_flow_head, head, flows, attention if transmission else None, False)
     return build_model(tok2vec, make_head, PlusReadout(), lr_scale)
@@ -57,12 +57,19 @@ def build_posterior(
     flow_layers: int = 10,
     attention_heads: int = 6,
     tags_per_key: int = 8,
+    quiet_start: bool = False,
     entropy_weight: float = 1e-3,
     lr_scale: float = 15.0,
 ) -> Model:
     """The paper's model. The attention's key width is the number of tags // `tags_per_key`."""
     flows = partial(RadialFlows, width=latent_width, n_layers=flow_layers)
-    attention = partial(_paper_attention, attention_heads, tags_per_key, transmission == "softplus")
+    attention = partial(
+        _paper_attention,
+        tags_per_key,
+        n_heads=attention_heads,
+        softplus=transmission == "softplus",
+        quiet_start=quiet_start,
+    )
     head = partial(PosteriorHead, entropy_weight=entropy_weight)
     transmits = transmission != "none"
     make_head = partial(_flow_head, head, flows, attention if transmits else None, prior == "token")
@@ -70,9 +77,8 @@ def build_posterior(
 
 
 # These two are not closures, because `n_process` pickles a pipeline under spawn.
-def _paper_attention(n_heads: int, tags_per_key: int, softplus: bool, n_tags: int) -> Transmission:
-    key_width = max(1, n_tags // tags_per_key)
-    return Transmission(n_tags, n_heads=n_heads, key_width=key_width, softplus=softplus)
+def _paper_attention(tags_per_key: int, n_tags: int, **settings: Any) -> Transmission:
+    return Transmission(n_tags, key_width=max(1, n_tags // tags_per_key), **settings)
 
 
 def _flow_head(

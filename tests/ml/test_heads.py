@@ -13,7 +13,6 @@ from slpn_spacy.ml.transmission import Transmission
 def test_transmission_follows_equations_8_and_9_within_each_sentence():
     torch.manual_seed(0)
     layer = Transmission(5, n_heads=3, key_width=2, softplus=True).double()
-    layer.values.reset_parameters()
     lengths = [1, 7, 4, 5, 20]
     evidence = torch.rand(sum(lengths), 5, dtype=torch.float64)
     expected = []
@@ -25,6 +24,12 @@ def test_transmission_follows_equations_8_and_9_within_each_sentence():
         ]
         expected.append(sum(heads) / 3)
     torch.testing.assert_close(layer(evidence, lengths), torch.cat(expected))
+
+
+@pytest.mark.parametrize("softplus", [False, True])
+def test_a_quiet_start_transmits_next_to_nothing(softplus):
+    layer = Transmission(5, n_heads=3, key_width=2, softplus=softplus, quiet_start=True)
+    assert layer(1e4 * torch.rand(9, 5), [4, 5]).abs().max() < 0.01
 
 
 def test_token_prior_is_smoothed_and_leaves_the_gold_count_out():
