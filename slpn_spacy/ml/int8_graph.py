@@ -62,9 +62,8 @@ def build_graph(config: Mapping[str, Any], weights: Mapping[str, Tensor]) -> byt
         expand, contract, feed_norm = names["feed"]
         query, key, value = graph.products(states[-1], *names["inputs"])
         # The key's bias adds the same to all of a query's scores, which softmax ignores.
-        query, value = (
-            graph.biased(*pair) for pair in zip((query, value), names["inputs"][::2], strict=True)
-        )
+        query_layer, _, value_layer = names["inputs"]
+        query, value = graph.biased(query, query_layer), graph.biased(value, value_layer)
         attended = graph.node(
             "MultiHeadAttention", query, key, value, num_heads=n_heads, domain=_MICROSOFT
         )
