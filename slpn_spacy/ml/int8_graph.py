@@ -16,7 +16,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor
 
-from .transformer import first_position, middle_layer
+from .transformer import ROBERTA_TYPES, first_position, middle_layer
 
 _BERT = {
     "layer": "encoder.layer",
@@ -32,6 +32,7 @@ _DISTILBERT = {
 }
 _MICROSOFT = "com.microsoft"
 _WEIGHT_LEVELS = 63
+_MOST_DAMPING = 8
 
 
 def supports(config: Mapping[str, Any]) -> bool:
@@ -55,12 +56,13 @@ def build_graph(config: Mapping[str, Any], weights: Mapping[str, Tensor]) -> byt
     n_layers = config.get("num_hidden_layers") or config["n_layers"]
     n_heads = config.get("num_attention_heads") or config["n_heads"]
     graph = _Graph(weights, config.get("layer_norm_eps", 1e-12))
+    damping = _damping(weights) if config["model_type"] in ROBERTA_TYPES else None
     states = [graph.normalize("embeddings", "embeddings.LayerNorm")]
     for index in range(n_layers):
         graph.prefix = f"{names['layer']}.{index}."
         mix, mix_norm = names["mix"]
         expand, contract, feed_norm = names["feed"]
-        query, key, value = graph.products(states[-1], *names["inputs"])
+        query, key, value = graph.products(states[-1], *names["inputs"], damping=damping)
         # The key's bias adds the same to all of a query's scores, which softmax ignores.
         query_layer, _, value_layer = names["inputs"]
         query, value = graph.biased(query, query_layer), graph.biased(value, value_layer)
@@ -70,11 +72,23 @@ def build_graph(config: Mapping[str, Any], weights: Mapping[str, Tensor]) -> byt
         mixed = graph.normalize(
             graph.node("Add", states[-1], graph.linear(attended, mix)), mix_norm
         )
-        hidden = graph.node("Gelu", graph.linear(mixed, expand), domain=_MICROSOFT)
+        hidden = graph.node("Gelu", graph.linear(mixed, expand, damping), domain=_MICROSOFT)
         fed = graph.node("Add", mixed, graph.linear(hidden, contract))
         states.append(graph.normalize(fed, feed_norm))
     outputs = [graph.node("Identity", states[layer]) for layer in (-1, middle_layer(n_layers))]
     return graph.serialize("embeddings", outputs)
+
+
+def _damping(weights: Mapping[str, Tensor]) -> np.ndarray:
+    """A divisor of at least 1 for each hidden dimension.
+
+    A few of RoBERTa's dimensions are tens of times larger than the rest, and leave those few
+    levels. The layer norms' biases give them away. As in SmoothQuant (Xiao et al., 2023), they
+    are divided before rounding and their weights multiplied, which keeps the product.
+    """
+    biases = [bias.numpy() for name, bias in weights.items() if name.endswith("LayerNorm.bias")]
+    sizes = np.abs(biases).mean(axis=0)
+    return (sizes / (2 * np.median(sizes) + 1e-12)).clip(1, _MOST_DAMPING)
 
 
 class _Graph:
@@ -99,21 +113,25 @@ class _Graph:
         scale, bias = map(self.constant, self._parameters(layer))
         return self.node("LayerNormalization", source, scale, bias, epsilon=self._epsilon)
 
-    def linear(self, source: str, layer: str) -> str:
-        return self.biased(self.products(source, layer)[0], layer)
+    def linear(self, source: str, layer: str, damping: np.ndarray | None = None) -> str:
+        return self.biased(self.products(source, layer, damping=damping)[0], layer)
 
     def biased(self, product: str, layer: str) -> str:
         return self.node("Add", product, self.constant(self._parameters(layer)[1]))
 
-    def products(self, source: str, *layers: str) -> list[str]:
+    def products(self, source: str, *layers: str, damping: np.ndarray | None) -> list[str]:
         """Linear layers without their biases, over one input that is quantized once."""
+        matrices = [self._parameters(layer)[0] for layer in layers]
+        if damping is not None:
+            source = self.node("Mul", source, self.constant(1 / damping))
+            matrices = [matrix * damping for matrix in matrices]
         step, zero = self.constant(np.float32(1 / 127)), self.constant(np.uint8(128))
         largest = self.node("ReduceMax", self.node("Abs", source), self.constant([-1]))
         peak = self.node("Add", largest, self.constant(np.float32(1e-12)))
         scaled = self.node("Mul", source, self.node("Reciprocal", peak))
         levels = self.node("QuantizeLinear", scaled, step, zero)
         outputs = []
-        for weight, _ in map(self._parameters, layers):
+        for weight in matrices:
             scales = np.abs(weight).max(axis=1).clip(min=1e-12) / _WEIGHT_LEVELS
             rounded = self.constant(np.rint(weight / scales[:, None]).astype(np.int8).T)
             inputs = (levels, rounded, step, self.constant(scales), zero)

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 Window = Sequence[int]
 """Word piece ids, with the encoder's special tokens around them."""
 
+ROBERTA_TYPES = ("roberta", "xlm-roberta", "camembert")
 _PIECES_PER_RUN = 2048
 _PADDING_ALLOWED = 128
 _PIECES_PER_ROW = 64
@@ -21,7 +22,7 @@ def first_position(config: Mapping[str, Any]) -> int | None:
     """The position of a window's first piece in a BERT-style encoder. None for other kinds."""
     if config.get("position_embedding_type", "absolute") != "absolute" or config.get("is_decoder"):
         return None
-    if config["model_type"] in ("roberta", "xlm-roberta", "camembert"):
+    if config["model_type"] in ROBERTA_TYPES:
         return config["pad_token_id"] + 1
     return 0 if config["model_type"] in ("bert", "distilbert") else None
 

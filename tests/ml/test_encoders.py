@@ -2,7 +2,7 @@ import pytest
 import torch
 from transformers import AutoConfig
 
-from slpn_spacy.ml import transformer
+from slpn_spacy.ml import int8_graph, transformer
 from slpn_spacy.ml.dropout import QuickDropout
 from slpn_spacy.ml.int8 import Int8Encoder
 from slpn_spacy.ml.int8_graph import supports
@@ -50,6 +50,23 @@ def test_int8_is_close_to_pytorch_and_blind_to_batch_mates(kind):
     for ours, reference in zip(fast(WINDOWS), one_by_one(module), strict=True):
         assert (ours - reference).norm() / reference.norm() < 0.02
     assert torch.equal(fast(WINDOWS)[0], torch.cat([fast([window])[0] for window in WINDOWS]))
+
+
+def test_int8_damps_robertas_outsized_dimensions(monkeypatch):
+    module = random_encoder("roberta")
+    for name, weight in module.named_parameters():
+        if name.endswith("LayerNorm.bias"):
+            weight[5] = 30
+        elif name.endswith(("query.weight", "key.weight", "value.weight", "mediate.dense.weight")):
+            weight[:, 5] /= 30
+
+    def error():
+        fast = Int8Encoder(module.config.to_dict(), module.state_dict())
+        return (fast(WINDOWS)[0] - one_by_one(module)[0]).norm()
+
+    damped = error()
+    monkeypatch.setattr(int8_graph, "ROBERTA_TYPES", ())
+    assert damped < error() / 2
 
 
 def test_other_architectures_have_no_int8_graph():
