@@ -1,8 +1,10 @@
 """The batch function, which runs alike in one process and on Ray's workers."""
 
+import gc
 import hashlib
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,9 @@ from .sources import Row, is_unicode
 _MOST_SYMBOLS = 1000
 _SYMBOL_RUN = re.compile(rf"(?:[^\w\s]|_){{{_MOST_SYMBOLS + 1}}}")
 """spaCy's tokenizer takes time quadratic in such a run: minutes for 50,000 symbols."""
+_WARM_UP_CHARACTERS = 300_000
+"""A memory zone keeps the vocabulary from growing, but also the tokenizer's cache. So this much
+text is read outside one, and the common words are cached."""
 
 
 class Annotator:
@@ -24,12 +29,16 @@ class Annotator:
         use_gpu(gpu)
         self.nlp = load_pipeline(model)
         self.fingerprint = _fingerprint(Path(self.nlp.path or model))
+        self._characters_read = 0
+        gc.freeze()  # Or each full collection walks every object of PyTorch and spaCy.
 
     def __call__(self, rows: Sequence[Row], text_field: str) -> list[dict[str, Any]]:
         """One output row per row, in order."""
         outputs = [self._start(row, text_field) for row in rows]
         good = [output for output in outputs if "slpn_error" not in output]
-        with self.nlp.memory_zone():  # Without it, the vocabulary grows with every new word.
+        zone = nullcontext if self._characters_read < _WARM_UP_CHARACTERS else self.nlp.memory_zone
+        self._characters_read += sum(len(row["text"]) for row in good)
+        with zone():
             for output, doc in zip(good, self.nlp.pipe(row["text"] for row in good), strict=True):
                 output.update(_annotations(doc, output["text"]))
         return outputs

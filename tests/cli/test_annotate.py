@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from slpn_spacy.bulk import job, sources
+from slpn_spacy.bulk import annotator, job, sources
 from slpn_spacy.corpus.read import read_files
 
 from ..support import QUERY, read_jsonl
@@ -133,3 +133,13 @@ def test_refuses_another_input_model_or_file(slpn, model, write, out, tmp_path, 
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped)))
         assert slpn("annotate", model, "-", "-o", out, *options)[0] == status
     assert [row["text"] for row in read_jsonl(out)] == ["x"]
+
+
+def test_the_vocabulary_stops_growing_and_rows_stay_the_same(model, write, monkeypatch):
+    monkeypatch.setattr(annotator, "_WARM_UP_CHARACTERS", 10)
+    annotate = annotator.Annotator(str(model))
+    query, new_word = sources.Source(write("texts.txt", f"{QUERY}\nquillfeather\n"))
+    assert annotate([query], "text") == annotate([query], "text")
+    annotate([new_word], "text")
+    assert all(word in annotate.nlp.vocab for word in QUERY.split())
+    assert "quillfeather" not in annotate.nlp.vocab.strings
