@@ -6,6 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..scoring.lattice import FORBIDDEN, Lattice
+from ..scoring.tags import TagSet
 from .flow import RadialFlows
 from .heads import HeadInput, evidence
 from .losses import at, posterior_loss
@@ -22,9 +23,11 @@ def shifted_flows(n_tags: int, *, width: int, n_layers: int) -> RadialFlows:
 
     Tags that share either start close, so a small corpus need not teach each tag separately.
     """
+    tags, entity_tags = TagSet.of_size(n_tags), np.arange(1, n_tags)
     outside = 0.5 * torch.randn(1, width)
-    labels, roles = 0.42 * torch.randn((n_tags - 1) // 4, width), 0.3 * torch.randn(4, 1, width)
-    return RadialFlows(n_tags, width, n_layers, torch.cat([outside, *(roles + labels)]))
+    labels, roles = 0.42 * torch.randn(tags.n_labels, width), 0.3 * torch.randn(4, width)
+    shifts = roles[tags.roles(entity_tags)] + labels[tags.labels(entity_tags)]
+    return RadialFlows(n_tags, width, n_layers, torch.cat([outside, shifts]))
 
 
 class PlusHead(PosteriorHead):

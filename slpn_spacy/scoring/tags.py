@@ -24,7 +24,11 @@ class TagSet:
 
     @classmethod
     def of(cls, scores: Floats) -> "TagSet":
-        return cls(scores.shape[-1] // 4)
+        return cls.of_size(scores.shape[-1])
+
+    @classmethod
+    def of_size(cls, n_tags: int) -> "TagSet":
+        return cls(n_tags // 4)
 
     def __len__(self) -> int:
         return 1 + 4 * self.n_labels
