@@ -2,11 +2,13 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
@@ -24,7 +26,7 @@ from slpn_spacy.evaluation.paper import paper_metrics, partition
 from slpn_spacy.pipeline.component import DEFAULT_ENCODER
 from slpn_spacy.pipeline.loading import save_pipeline
 from slpn_spacy.pipeline.training import ENCODER, train_pipeline, training_steps
-from slpn_spacy.progress import say
+from slpn_spacy.progress import say, track
 
 from . import peers
 from .documents import update_documents
@@ -32,6 +34,7 @@ from .probe import seconds
 from .runs import METHODS, RESULTS, Run, corpus, left_out, save_json
 from .speed_tables import speed_tables
 
+_ROUNDS = 3
 _ARTICLES = 40
 _SINGLE_QUERIES = 200
 _TRAINING_STEPS, _WARM_UP_STEPS = 40, 3
@@ -46,6 +49,20 @@ def _probe(kind: str, folder: Path, **inputs: Sequence[str]) -> dict[str, Any]:
         path.write_text(json.dumps(inputs))
         command = [sys.executable, "-m", "scripts.probe", kind, str(folder), str(path)]
         return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def _in_turns(measure: Callable[[str], Any], names: Collection[str]) -> dict[str, Any]:
+    """Medians over several rounds, so that a slow spell on the machine decides no ratio."""
+    readings = defaultdict(list)
+    for name in track([*names] * _ROUNDS, "Timing", len(names) * _ROUNDS):
+        readings[name].append(measure(name))
+    return {name: _median(values) for name, values in readings.items()}
+
+
+def _median(values: list[Any]) -> Any:
+    if isinstance(values[0], dict):
+        return {key: _median([value[key] for value in values]) for key in values[0]}
+    return statistics.median(values)
 
 
 def _articles() -> list[str]:
@@ -72,16 +89,15 @@ def inference(ours: Run) -> dict[str, Any]:
         "articles": _articles()[:_ARTICLES],
         "one_query": texts[:_SINGLE_QUERIES],
     }
-    results = {}
-    for name, (kind, folder) in systems.items():
-        say(f"Timing {name}")
-        results[name] = _probe(kind, folder, **inputs)
-        if found := results[name].pop("entities"):
+
+    def measure(name: str) -> dict[str, float]:
+        result = _probe(*systems[name], **inputs)
+        if found := result.pop("entities"):
             predicted = [Record("", [Entity(*entity) for entity in row]) for row in found]
-            results[name]["f1"] = paper_metrics(partition(test, predicted, left_out(ours.dataset)))[
-                "f1"
-            ]
-    return results
+            result["f1"] = paper_metrics(partition(test, predicted, left_out(ours.dataset)))["f1"]
+        return result
+
+    return _in_turns(measure, systems)
 
 
 def training(ours: Run) -> dict[str, float]:
@@ -90,14 +106,15 @@ def training(ours: Run) -> dict[str, float]:
         "slpn_plus": ours.config(),
         "spaCy transformer + ner": peers.stock_config(ours, transformer=True),
     }
-    rates = {}
-    for name, config in configs.items():
-        _, steps = training_steps(config, ours.split.train)
+
+    def measure(name: str) -> float:
+        _, steps = training_steps(configs[name], ours.split.train)
         list(islice(steps, _WARM_UP_STEPS))
         started = time.perf_counter()
         words = sum(len(eg) for batch, *_ in islice(steps, _TRAINING_STEPS) for eg in batch)
-        rates[name] = words / (time.perf_counter() - started)
-    return rates
+        return words / (time.perf_counter() - started)
+
+    return _in_turns(measure, configs)
 
 
 def long_documents(ours: Run) -> dict[str, Any]:
@@ -107,24 +124,21 @@ def long_documents(ours: Run) -> dict[str, Any]:
 
 def methods(ours: Run) -> dict[str, float]:
     """Words per second of each method that has been trained."""
-    rates = {}
-    for method in METHODS:
-        other = Run(ours.dataset, method, encoder=ours.encoder)
-        if other.is_trained:
-            texts = [
-                record.text for record in ours.split.test[: 100 if method == "dropout" else 1000]
-            ]
-            nlp = other.pipeline()
-            nlp("warm up")
-            rates[method] = sum(len(text.split()) for text in texts) / seconds(
-                list, nlp.pipe(texts)
-            )
-    return rates
+    runs = {method: Run(ours.dataset, method, encoder=ours.encoder) for method in METHODS}
+    queries = [record.text for record in ours.split.test]
+
+    def measure(method: str) -> float:
+        texts, nlp = queries[: 100 if method == "dropout" else 1000], runs[method].pipeline()
+        nlp("warm up")
+        return sum(len(text.split()) for text in texts) / seconds(list, nlp.pipe(texts))
+
+    return _in_turns(measure, [method for method in METHODS if runs[method].is_trained])
 
 
 def commands(ours: Run) -> dict[str, float]:
     """`annotate` beside `nlp.pipe` on the same texts, then `evaluate` on its output."""
-    texts = [record.text for record in corpus("mit_movie_simple")[:4000]]
+    truth = corpus("mit_movie_simple")
+    texts = [record.text for record in truth]
     words = sum(len(text.split()) for text in texts)
     nlp, annotator = ours.pipeline(), Annotator(str(ours.folder()))
     for pipeline in (nlp, annotator.nlp):
@@ -139,7 +153,6 @@ def commands(ours: Run) -> dict[str, float]:
             "annotate_words_per_second": words
             / seconds(Job(Source(source), output).run, annotator),
         }
-        truth = corpus("mit_movie_simple")[: len(texts)]
         rows = [json.dumps({"text": r.text, "label": [e[:3] for e in r.entities]}) for r in truth]
         for path, lines in (
             (gold, rows),
