@@ -1,0 +1,76 @@
+"""`python -m scripts.pictures`: the docs' screenshots, from Restaurant's seed-0 pipelines.
+
+The texts shown are the bundled sample's. It needs the `dev` extra, and Chromium on PATH.
+"""
+
+import shutil
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from slpn_spacy import SlpnError, render
+from slpn_spacy.cli.annotate import annotate
+from slpn_spacy.cli.app import new_app, run
+from slpn_spacy.cli.evaluate import evaluate
+from slpn_spacy.cli.review import review
+from slpn_spacy.corpus.docbin import write_docbin
+from slpn_spacy.corpus.read import read_files
+
+from .runs import MIT_CORPORA, Run
+from .workflow import SAMPLE
+
+_QUERIES = ("cheap thai food near the harbour", "who serves dumplings after midnight around here")
+_WIDTH = 900
+_PICTURES = {
+    # The page, then the first and the last element in the picture.
+    "view": ("view.html", ".entities", ".slpn-legend"),
+    "groups": ("queue.html", "h2", ".group >> nth=3"),
+    "queue": ("queue.html", "h2 >> nth=1", ".document >> nth=3"),
+    "report": ("report.html", "h1", "table tr >> nth=9"),
+}
+_MARGIN = 8
+
+app = new_app(__doc__)
+
+
+def _write_pages(scratch: Path) -> None:
+    runs = [Run(MIT_CORPORA[0], method) for method in ("slpn_plus", "softmax")]
+    for each in runs:
+        (scratch / each.method).symlink_to(each.folder().resolve())
+    nlp = runs[0].pipeline()
+    render(nlp.pipe(_QUERIES), scratch / "view.html")
+    texts = "\n".join(record.text for record in read_files([SAMPLE]))
+    (scratch / "texts.txt").write_text(texts, encoding="utf-8")
+    write_docbin(runs[0].split.test, scratch / "test.spacy", nlp)
+    with chdir(scratch):
+        annotate("slpn_plus", Path("texts.txt"), Path("annotated.jsonl"))
+        review(Path("annotated.jsonl"), Path("queue.html"), top=50)
+        evaluate(Path("test.spacy"), [each.method for each in runs], html=Path("report.html"))
+
+
+@app.command()
+def main() -> None:
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        raise SlpnError("The pictures need `chromium` on PATH.")
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        _write_pages(Path(scratch))
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+        page = browser.new_page(viewport={"width": _WIDTH, "height": 800})
+        for name, (file, *ends) in _PICTURES.items():
+            page.goto((Path(scratch) / file).as_uri())
+            first, last = (page.locator(end).first.bounding_box() for end in ends)
+            assert first and last
+            top, bottom = max(0, first["y"] - _MARGIN), last["y"] + last["height"] + _MARGIN
+            page.screenshot(
+                path=f"docs/images/{name}.png",
+                full_page=True,
+                clip={"x": 0, "y": top, "width": _WIDTH, "height": bottom - top},
+            )
+
+
+if __name__ == "__main__":
+    run(app)
