@@ -152,10 +152,13 @@ def strange_text() -> Rows:
     }
     nlp, rows = _RESTAURANT.pipeline(), {}
     for name, texts in kinds.items():
-        entities = [entity for doc in nlp.pipe(texts) for entity in doc.ents]
+        docs = list(nlp.pipe(texts))
+        entities = [entity for doc in docs for entity in doc.ents]
+        unknown = sum(len(span) for doc in docs for span in doc.spans["slpn_unknown"])
         rows[name] = {
             "Mean confidence": [statistics.mean(entity._.confidence for entity in entities)],
             "Accepted without review": [statistics.mean(not e._.needs_review for e in entities)],
+            "Words flagged as unknown": [unknown / sum(map(len, docs))],
         }
     return rows
 

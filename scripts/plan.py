@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from slpn_spacy.pipeline.component import DEFAULT_ENCODER
 from slpn_spacy.pipeline.training import ENCODER
 
 from .runs import METHODS, MIT_CORPORA, MODEL, Run
 
-REPEATED = ("slpn_plus", "slpn", "softmax")
+REPEATED = ("slpn_plus", "slpn", "softmax", "pn")
 """The methods that get every seed. The others get the first."""
 VARIANTS: dict[str, dict[str, object]] = {
     "no_transmission": {f"{MODEL}.transmission": False},
     "no_sequence_loss": {f"{MODEL}.sequence_weight": 0.0},
     "four_layers": {f"{ENCODER}.layers": 4},
 }
+"""Changes to `slpn_plus`, tried on Restaurant."""
 PAPER_ENCODER = "FacebookAI/roberta-base"
+PAPER_ENCODER_METHODS = ("slpn", "slpn_plus")
 _PAPER_RATE = {"training.optimizer.learn_rate.peak": 5e-5, f"{MODEL}.lr_scale": 60.0}
 
 
@@ -24,8 +25,14 @@ def main_runs(dataset: str, method: str, seeds: Sequence[int], encoder: str) -> 
     ]
 
 
-def variant_run(name: str, encoder: str = DEFAULT_ENCODER) -> Run:
-    return Run(MIT_CORPORA[0], "slpn_plus", 0, encoder, name, VARIANTS[name])
+def variant_runs(name: str, seeds: Sequence[int], encoder: str) -> list[Run]:
+    return [Run(MIT_CORPORA[0], "slpn_plus", seed, encoder, name, VARIANTS[name]) for seed in seeds]
+
+
+def random_start_runs(dataset: str, seeds: Sequence[int], encoder: str) -> list[Run]:
+    """`slpn` with its attention started as in the authors' code."""
+    change = {f"{MODEL}.quiet_start": False}
+    return [Run(dataset, "slpn", seed, encoder, "random_start", change) for seed in seeds]
 
 
 def paper_encoder_run(method: str) -> Run:
@@ -37,6 +44,9 @@ def all_runs(seeds: Sequence[int], encoder: str) -> Iterator[Run]:
     for method in METHODS:
         for dataset in MIT_CORPORA:
             yield from main_runs(dataset, method, seeds, encoder)
-    yield from (variant_run(name, encoder) for name in VARIANTS)
-    yield from map(paper_encoder_run, ("slpn", "slpn_plus"))
+    for dataset in MIT_CORPORA:
+        yield from random_start_runs(dataset, seeds, encoder)
+    for name in VARIANTS:
+        yield from variant_runs(name, seeds, encoder)
+    yield from map(paper_encoder_run, PAPER_ENCODER_METHODS)
     yield Run("wnut17", "slpn_plus", encoder=encoder)

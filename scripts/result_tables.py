@@ -2,8 +2,9 @@
 
 import json
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from slpn_spacy.corpus.datasets import DATASETS
@@ -12,7 +13,14 @@ from slpn_spacy.display.tables import dig, percent
 from slpn_spacy.evaluation.paper import PARTITIONS
 
 from .documents import markdown
-from .plan import VARIANTS, main_runs, paper_encoder_run, variant_run
+from .plan import (
+    PAPER_ENCODER_METHODS,
+    VARIANTS,
+    main_runs,
+    paper_encoder_run,
+    random_start_runs,
+    variant_runs,
+)
 from .runs import METHODS, MIT_CORPORA, RESULTS, Run
 
 Result = dict[str, Any]
@@ -43,10 +51,23 @@ def mean(results: Sequence[Result], path: str) -> float | None:
     return None if not values or None in values else statistics.mean(values)
 
 
-def measure_row(
-    results: Sequence[Result], names: Sequence[str] = tuple(MEASURE_PATHS)
-) -> list[str]:
-    return [percent(mean(results, MEASURE_PATHS[name])) for name in names]
+def spread(results: Sequence[Result], path: str) -> str:
+    """The mean, with the standard deviation if there are several seeds."""
+    center = mean(results, path)
+    if center is None or len(results) == 1:
+        return percent(center)
+    deviation = statistics.stdev(dig(result, *path.split(".")) for result in results)
+    return f"{percent(center)} ± {percent(deviation)}"
+
+
+def _measures(heading: Sequence[str], rows: Mapping[Any, Sequence[Result]]) -> str:
+    """A row per group of runs. Its key is the cells under `heading`."""
+    cells = [
+        [*names, str(len(results)), *(spread(results, path) for path in MEASURE_PATHS.values())]
+        for names, results in rows.items()
+        if results
+    ]
+    return markdown([*heading, "Seeds", *MEASURE_PATHS], cells)
 
 
 def _title(dataset: str) -> str:
@@ -65,7 +86,7 @@ def _published(dataset: str) -> dict[str, Result]:
 
 class ResultTables:
     def __init__(self, seeds: Sequence[int], encoder: str) -> None:
-        self._encoder = encoder
+        self._seeds, self._encoder = seeds, encoder
         self._results = {
             (dataset, method): _stored(*main_runs(dataset, method, seeds, encoder))
             for dataset in MIT_CORPORA
@@ -82,6 +103,7 @@ class ResultTables:
             "paper-table-4": self._paper_task("ood"),
             "paper-table-5": self._paper_task("wrong_span"),
             "variants": self._variants(),
+            "paper-encoder": self._paper_encoder(),
             "review-queue": self._review_queue(),
         }
 
@@ -110,32 +132,33 @@ class ResultTables:
     def _default_model(self) -> str:
         columns = {_title(d): self._results[d, "slpn_plus"] for d in MIT_CORPORA}
         columns["WNUT17"] = _stored(Run("wnut17", "slpn_plus", encoder=self._encoder))
-
-        def cell(results: list[Result], path: str) -> str:
-            each = [100 * (mean([result], path) or 0) for result in results]
-            return percent(mean(results, path)) + (
-                f" ± {statistics.stdev(each):.1f}" if each[1:] else ""
-            )
-
         rows = [["Seeds", *(str(len(results)) for results in columns.values())]]
         for name, path in (MEASURE_PATHS | _MORE_PATHS).items():
-            rows.append([name, *(cell(results, path) for results in columns.values())])
+            rows.append([name, *(spread(results, path) for results in columns.values())])
         return markdown(["", *columns], rows)
 
+    def _ours(self, dataset: str, method: str) -> Iterator[tuple[str, list[Result]]]:
+        """The method's results, in each form that has some, with what to add to its name."""
+        forms = {"": self._results[dataset, method]}
+        if method == "slpn":
+            runs = random_start_runs(dataset, self._seeds, self._encoder)
+            forms[", random start"] = _stored(*runs)
+        return ((form, results) for form, results in forms.items() if results)
+
     def _methods(self) -> str:
-        rows = [
-            [_title(dataset), f"`{method}`", str(len(results)), *measure_row(results)]
-            for (dataset, method), results in self._results.items()
-            if results
-        ]
-        return markdown(["Corpus", "Method", "Seeds", *MEASURE_PATHS], rows)
+        rows = {
+            (_title(dataset), f"`{method}`{form}"): results
+            for dataset, method in self._results
+            for form, results in self._ours(dataset, method)
+        }
+        return _measures(["Corpus", "Method"], rows)
 
     def _beside_published(self) -> Iterator[tuple[list[str], list[Result]]]:
-        for (dataset, method), results in self._results.items():
+        for dataset, method in self._results:
             if method in _published(dataset):
                 yield [_title(dataset), f"`{method}`, published"], [_published(dataset)[method]]
-            if results:
-                yield [_title(dataset), f"`{method}`, ours"], results
+            for form, results in self._ours(dataset, method):
+                yield [_title(dataset), f"`{method}`, ours{form}"], results
 
     def _paper_task(self, task: str) -> str:
         def pair(results: list[Result], measure: str) -> str:
@@ -146,7 +169,7 @@ class ResultTables:
             [
                 *names,
                 *(pair(results, measure) for measure in MEASURES),
-                *measure_row(results, ["F1"]),
+                percent(mean(results, MEASURE_PATHS["F1"])),
             ]
             for names, results in self._beside_published()
         ]
@@ -160,11 +183,19 @@ class ResultTables:
         return markdown(["Corpus", "Method", "Shared", "Predicted only", "Gold only"], rows)
 
     def _variants(self) -> str:
-        runs = {"`slpn_plus`": Run(MIT_CORPORA[0], "slpn_plus", encoder=self._encoder)}
-        runs |= {name.replace("_", " "): variant_run(name, self._encoder) for name in VARIANTS}
-        runs |= {f"`{m}` on roberta-base": paper_encoder_run(m) for m in ("slpn", "slpn_plus")}
-        rows = [[name, *measure_row(_stored(run))] for name, run in runs.items() if run.result()]
-        return markdown(["Restaurant, seed 0", *MEASURE_PATHS], rows)
+        rows = {("`slpn_plus`",): self._results[MIT_CORPORA[0], "slpn_plus"]}
+        for name in VARIANTS:
+            runs = variant_runs(name, self._seeds, self._encoder)
+            rows[(name.replace("_", " "),)] = _stored(*runs)
+        return _measures(["Restaurant"], rows)
+
+    def _paper_encoder(self) -> str:
+        rows = {
+            (f"`{method}`", Path(run.encoder).name): _stored(run)
+            for method in PAPER_ENCODER_METHODS
+            for run in (Run(MIT_CORPORA[0], method, 0, self._encoder), paper_encoder_run(method))
+        }
+        return _measures(["Method", "Encoder"], rows)
 
     def _review_queue(self) -> str:
         orders = {

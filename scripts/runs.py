@@ -71,8 +71,6 @@ class Run:
         model = config["components"]["slpn_ner"]["model"]
         if self.dataset == "mit_movie_simple" and "tags_per_key" in model:
             model["tags_per_key"] = 4  # As in the paper's code.
-        if (self.dataset, self.method) == ("mit_movie_complex", "slpn"):
-            model["quiet_start"] = True  # Otherwise its flows stop learning: see docs/method.md.
         return config
 
     @property

@@ -57,7 +57,7 @@ def build_posterior(
     flow_layers: int = 10,
     attention_heads: int = 6,
     tags_per_key: int = 8,
-    quiet_start: bool = False,
+    quiet_start: bool = True,
     entropy_weight: float = 1e-3,
     lr_scale: float = 15.0,
 ) -> Model:
