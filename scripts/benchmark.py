@@ -91,7 +91,8 @@ def inference(ours: Run) -> dict[str, Any]:
     }
 
     def measure(name: str) -> dict[str, float]:
-        result = _probe(*systems[name], **inputs)
+        kind, folder = systems[name]
+        result = _probe(kind, folder, **inputs)
         if found := result.pop("entities"):
             predicted = [Record("", [Entity(*entity) for entity in row]) for row in found]
             result["f1"] = paper_metrics(partition(test, predicted, left_out(ours.dataset)))["f1"]
