@@ -3,14 +3,13 @@
 The texts shown are the bundled sample's. It needs the `dev` extra, and Chromium on PATH.
 """
 
-import shutil
 import tempfile
 from contextlib import chdir
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from slpn_spacy import SlpnError, render
+from slpn_spacy import render
 from slpn_spacy.cli.annotate import annotate
 from slpn_spacy.cli.app import new_app, run
 from slpn_spacy.cli.evaluate import evaluate
@@ -18,6 +17,7 @@ from slpn_spacy.cli.review import review
 from slpn_spacy.corpus.docbin import write_docbin
 from slpn_spacy.corpus.read import read_files
 
+from .browser import launch
 from .runs import MIT_CORPORA, Run
 from .workflow import SAMPLE
 
@@ -52,14 +52,9 @@ def _write_pages(scratch: Path) -> None:
 
 @app.command()
 def main() -> None:
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        raise SlpnError("The pictures need `chromium` on PATH.")
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        page = launch(playwright).new_page(viewport={"width": _WIDTH, "height": 800})
         _write_pages(Path(scratch))
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
-        page = browser.new_page(viewport={"width": _WIDTH, "height": 800})
         for name, (file, *ends) in _PICTURES.items():
             page.goto((Path(scratch) / file).as_uri())
             first, last = (page.locator(end).first.bounding_box() for end in ends)

@@ -1,5 +1,4 @@
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -90,14 +89,12 @@ def slpn(capsys, monkeypatch):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    found = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if found is None:
+    from scripts.browser import find_chromium, launch
+
+    if find_chromium() is None:
         pytest.skip("Chromium is not on PATH")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=quiet)
+        yield launch(playwright)
 
 
 @pytest.fixture
