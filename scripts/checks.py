@@ -21,6 +21,7 @@ from slpn_spacy.corpus.docbin import to_record
 from slpn_spacy.corpus.records import Entity, Record
 from slpn_spacy.display.tables import dig, percent
 from slpn_spacy.evaluation.alignment import align
+from slpn_spacy.evaluation.discovery import discovery_metrics
 from slpn_spacy.evaluation.paper import paper_metrics, partition
 from slpn_spacy.pipeline.fitting import fit
 from slpn_spacy.pipeline.loading import find_component
@@ -154,11 +155,12 @@ def strange_text() -> Rows:
     for name, texts in kinds.items():
         docs = list(nlp.pipe(texts))
         entities = [entity for doc in docs for entity in doc.ents]
-        unknown = sum(len(span) for doc in docs for span in doc.spans["slpn_unknown"])
+        records = list(map(to_record, docs))
+        discovery = discovery_metrics(records, records, ())
         rows[name] = {
             "Mean confidence": [statistics.mean(entity._.confidence for entity in entities)],
             "Accepted without review": [statistics.mean(not e._.needs_review for e in entities)],
-            "Words flagged as unknown": [unknown / sum(map(len, docs))],
+            "Words flagged as unknown": [dig(discovery, "words_flagged")],
         }
     return rows
 
