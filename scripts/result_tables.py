@@ -92,6 +92,10 @@ class ResultTables:
             for dataset in MIT_CORPORA
             for method in METHODS
         }
+        self._random_start = {
+            (dataset, "slpn"): _stored(*random_start_runs(dataset, seeds, encoder))
+            for dataset in MIT_CORPORA
+        }
 
     def all(self) -> dict[str, str]:
         return {
@@ -139,10 +143,8 @@ class ResultTables:
 
     def _ours(self, dataset: str, method: str) -> Iterator[tuple[str, list[Result]]]:
         """The method's results, in each form that has some, with what to add to its name."""
-        forms = {"": self._results[dataset, method]}
-        if method == "slpn":
-            runs = random_start_runs(dataset, self._seeds, self._encoder)
-            forms[", random start"] = _stored(*runs)
+        key = dataset, method
+        forms = {"": self._results[key], ", random start": self._random_start.get(key, [])}
         return ((form, results) for form, results in forms.items() if results)
 
     def _methods(self) -> str:

@@ -82,9 +82,9 @@ def build_graph(config: Mapping[str, Any], weights: Mapping[str, Tensor]) -> byt
 def _damping(weights: Mapping[str, Tensor]) -> np.ndarray:
     """A divisor of at least 1 for each hidden dimension.
 
-    A few of RoBERTa's dimensions are tens of times larger than the rest, and leave those few
-    levels. The layer norms' biases give them away. As in SmoothQuant (Xiao et al., 2023), they
-    are divided before rounding and their weights multiplied, which keeps the product.
+    A few of RoBERTa's dimensions are tens of times larger than the rest, which then get few of
+    int8's levels. The layer norms' biases give the large ones away. As in SmoothQuant (Xiao et
+    al., 2023), they are divided before rounding and their weights multiplied by as much.
     """
     biases = [bias.numpy() for name, bias in weights.items() if name.endswith("LayerNorm.bias")]
     sizes = np.abs(biases).mean(axis=0)
