@@ -21,12 +21,12 @@ from slpn_spacy.bulk.annotator import Annotator
 from slpn_spacy.bulk.job import Job
 from slpn_spacy.bulk.sources import Source
 from slpn_spacy.cli.app import new_app, run
-from slpn_spacy.corpus.records import Entity, Record
+from slpn_spacy.components.loading import save_pipeline
+from slpn_spacy.components.ner import DEFAULT_ENCODER
+from slpn_spacy.data.records import Entity, Record
 from slpn_spacy.evaluation.paper import paper_metrics, partition
-from slpn_spacy.pipeline.component import DEFAULT_ENCODER
-from slpn_spacy.pipeline.loading import save_pipeline
-from slpn_spacy.pipeline.training import ENCODER, train_pipeline, training_steps
 from slpn_spacy.progress import say, track
+from slpn_spacy.training.loop import ENCODER, train_pipeline, training_steps
 
 from . import peers
 from .documents import update_documents

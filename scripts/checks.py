@@ -17,17 +17,17 @@ from spacy.tokens import Doc
 from typer import Option
 
 from slpn_spacy.cli.app import new_app, run
-from slpn_spacy.corpus.docbin import to_record
-from slpn_spacy.corpus.records import Entity, Record
+from slpn_spacy.components.loading import find_component
+from slpn_spacy.data.docbin import to_record
+from slpn_spacy.data.records import Entity, Record
 from slpn_spacy.display.tables import dig, percent
 from slpn_spacy.evaluation.alignment import align
 from slpn_spacy.evaluation.discovery import discovery_metrics
 from slpn_spacy.evaluation.paper import paper_metrics, partition
-from slpn_spacy.pipeline.fitting import fit
-from slpn_spacy.pipeline.loading import find_component
-from slpn_spacy.pipeline.training import ENCODER, train_pipeline
 from slpn_spacy.progress import say
-from slpn_spacy.scoring.plus_readout import PlusReadout
+from slpn_spacy.scoring.plus import PlusMethod
+from slpn_spacy.training.calibrating import calibrate
+from slpn_spacy.training.loop import ENCODER, train_pipeline
 
 from .documents import markdown, update_documents
 from .result_tables import MEASURE_PATHS
@@ -37,14 +37,14 @@ Rows = dict[str, dict[str, list[float]]]
 """Row, then column, then one figure per corpus."""
 
 _RESTAURANT = Run("mit_restaurant", "slpn_plus")
-_READOUTS = {
-    "All signals": PlusReadout(),
-    "Doubt: O's margin alone": PlusReadout(doubt_weights=(1, 0, 0, 0)),
-    "Doubt: without O's margin": PlusReadout(doubt_weights=(0, 1, 0.5, 0.5)),
-    "Doubt: without label distance": PlusReadout(doubt_weights=(1, 0, 0.5, 0.5)),
-    "Doubt: without prototypes": PlusReadout(doubt_weights=(1, 1, 0, 0)),
-    "Strangeness: without rarity": PlusReadout(strangeness_weights=(1, 0, 1)),
-    "Strangeness: without P(O)": PlusReadout(strangeness_weights=(1, 0.4, 0)),
+_METHODS = {
+    "All signals": PlusMethod(),
+    "Doubt: O's margin alone": PlusMethod(doubt_weights=(1, 0, 0, 0)),
+    "Doubt: without O's margin": PlusMethod(doubt_weights=(0, 1, 0.5, 0.5)),
+    "Doubt: without label distance": PlusMethod(doubt_weights=(1, 0, 0.5, 0.5)),
+    "Doubt: without prototypes": PlusMethod(doubt_weights=(1, 1, 0, 0)),
+    "Strangeness: without rarity": PlusMethod(strangeness_weights=(1, 0, 1)),
+    "Strangeness: without P(O)": PlusMethod(strangeness_weights=(1, 0.4, 0)),
 }
 _SHOWN = ("F1", "OOD AUROC", "OOD AUPR", "Error AUROC", "Discovery F1")
 _SENTENCES = 1000
@@ -61,13 +61,13 @@ def _f1(dataset: str, gold: list[Record], predicted: list[Record]) -> list[float
 
 
 def signals() -> Rows:
-    results: dict[str, list[dict[str, Any]]] = {name: [] for name in _READOUTS}
+    results: dict[str, list[dict[str, Any]]] = {name: [] for name in _METHODS}
     for dataset in MIT_CORPORA:
         each = Run(dataset, "slpn_plus")
         nlp = each.pipeline()
-        for name, readout in _READOUTS.items():
-            find_component(nlp).model.attrs["readout"] = readout
-            fit(nlp, find_component(nlp), each.split.dev)
+        for name, method in _METHODS.items():
+            find_component(nlp).model.attrs["method"] = method
+            calibrate(nlp, find_component(nlp), each.split.dev)
             results[name].append(each.measure(nlp))
     return {name: _columns(measured) for name, measured in results.items()}
 

@@ -6,11 +6,11 @@ from typing import Any
 from spacy.cli.init_config import init_config
 from thinc.api import Config
 
+from slpn_spacy.components.encoder import own_encoder
+from slpn_spacy.components.loading import find_component, save_pipeline
+from slpn_spacy.components.model import head_shim
 from slpn_spacy.outputs import staged
-from slpn_spacy.pipeline.encoder import own_encoder
-from slpn_spacy.pipeline.loading import find_component, save_pipeline
-from slpn_spacy.pipeline.model import head_shim
-from slpn_spacy.pipeline.training import DEFAULT_EPOCHS, optimize, plan_steps
+from slpn_spacy.training.loop import DEFAULT_EPOCHS, optimize, plan_steps
 
 from .runs import Run
 

@@ -14,8 +14,8 @@ from slpn_spacy.cli.annotate import annotate
 from slpn_spacy.cli.app import new_app, run
 from slpn_spacy.cli.evaluate import evaluate
 from slpn_spacy.cli.review import review
-from slpn_spacy.corpus.docbin import write_docbin
-from slpn_spacy.corpus.read import read_files
+from slpn_spacy.data.docbin import write_docbin
+from slpn_spacy.data.read import read_files
 
 from .browser import launch
 from .runs import MIT_CORPORA, Run

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from slpn_spacy.pipeline.training import ENCODER
+from slpn_spacy.training.loop import ENCODER
 
 from .runs import METHODS, MIT_CORPORA, MODEL, Run
 

@@ -60,8 +60,8 @@ def load_encoder_alone(folder: str) -> Predict:
     """Our encoder's int8 graph on word pieces that were cut beforehand: the ceiling."""
     import spacy
 
-    from slpn_spacy.pipeline.encoder import BLOCK_WORDS
-    from slpn_spacy.pipeline.words import Words
+    from slpn_spacy.components.encoder import BLOCK_WORDS
+    from slpn_spacy.text.words import Words
 
     nlp = spacy.load(folder)
     encoder = nlp.get_pipe("slpn_ner").model.get_ref("tok2vec").shims[0]  # type: ignore[attr-defined]

@@ -7,8 +7,8 @@ from typer import Option
 from slpn_spacy import SlpnError
 from slpn_spacy.cli.app import new_app, run
 from slpn_spacy.cli.options import comma_list
-from slpn_spacy.pipeline.component import DEFAULT_ENCODER
-from slpn_spacy.pipeline.loading import use_gpu
+from slpn_spacy.components.loading import use_gpu
+from slpn_spacy.components.ner import DEFAULT_ENCODER
 from slpn_spacy.progress import say
 
 from .documents import update_documents

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from slpn_spacy.corpus.datasets import DATASETS
-from slpn_spacy.corpus.records import MEASURES
+from slpn_spacy.data.datasets import DATASETS
+from slpn_spacy.data.records import MEASURES
 from slpn_spacy.display.tables import dig, percent
 from slpn_spacy.evaluation.paper import PARTITIONS
 

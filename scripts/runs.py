@@ -13,17 +13,17 @@ from spacy.language import Language
 from thinc.api import Config
 
 from slpn_spacy import __version__
-from slpn_spacy.corpus.datasets import DATASETS, fetch
-from slpn_spacy.corpus.read import read_files
-from slpn_spacy.corpus.records import Record
-from slpn_spacy.corpus.split import Split, labels_to_leave_out, split_records
+from slpn_spacy.components.loading import load_pipeline, save_pipeline
+from slpn_spacy.components.ner import DEFAULT_ENCODER
+from slpn_spacy.components.predict import predict_records
+from slpn_spacy.data.datasets import DATASETS, fetch
+from slpn_spacy.data.read import read_files
+from slpn_spacy.data.records import Record
+from slpn_spacy.data.split import Split, labels_to_leave_out, split_records
 from slpn_spacy.evaluation.comparison import compare
 from slpn_spacy.outputs import write_text
-from slpn_spacy.pipeline.component import DEFAULT_ENCODER
-from slpn_spacy.pipeline.loading import load_pipeline, save_pipeline
-from slpn_spacy.pipeline.predict import predict_records
-from slpn_spacy.pipeline.training import ENCODER, method_config, train_pipeline
 from slpn_spacy.progress import say
+from slpn_spacy.training.loop import ENCODER, method_config, train_pipeline
 
 RESULTS = Path("results")
 MODEL = "components.slpn_ner.model"

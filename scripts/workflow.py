@@ -6,15 +6,16 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from slpn_spacy.corpus import datasets
+
 from slpn_spacy import SlpnError
 from slpn_spacy.cli.app import new_app, run
 from slpn_spacy.cli.convert import convert as convert_files
 from slpn_spacy.cli.evaluate import evaluate as evaluate_models
 from slpn_spacy.cli.split import split as split_files
 from slpn_spacy.cli.train import train as train_files
-from slpn_spacy.corpus import datasets
-from slpn_spacy.corpus.read import read_files
-from slpn_spacy.corpus.split import labels_to_leave_out, shuffled
+from slpn_spacy.data.read import read_files
+from slpn_spacy.data.split import labels_to_leave_out, shuffled
 
 from . import receipts
 
@@ -110,7 +111,7 @@ def evaluate(gpu: int = -1) -> None:
 @app.command()
 def visualise() -> None:
     from slpn_spacy import render
-    from slpn_spacy.pipeline.loading import load_pipeline
+    from slpn_spacy.components.loading import load_pipeline
 
     model = _output("train")
     texts = [record.text for record in shuffled(read_files([_output("split", 2)]), 0)]

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .corpus.offsets import offset_record
-from .corpus.read import read_files, read_table
-from .corpus.records import Entity, ReadOptions, Record, token_ranges
-from .corpus.tagged import TagParser
+from .data.offsets import offset_record
+from .data.read import read_files, read_table
+from .data.records import Entity, ReadOptions, Record, token_ranges
+from .data.tagged import TagParser
 from .errors import SlpnError
 from .evaluation.comparison import compare
 
@@ -70,7 +70,7 @@ class _Side:
 
     def _read_documents(self, documents: list[Any]) -> None:
         if documents and all(hasattr(document, "ents") for document in documents):
-            from .corpus.docbin import annotated_record
+            from .data.docbin import annotated_record
 
             self.form = "docs"
             self.records = [annotated_record(doc, "", self._options) for doc in documents]

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from slpn_spacy.corpus.read import read_files
-from slpn_spacy.corpus.split import split_records
+from slpn_spacy.data.read import read_files
+from slpn_spacy.data.split import split_records
 
 from .support import SAMPLE, save_tiny_encoder, tiny_config
 
@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 def float32_training():
     """So that the tiny models come out alike on every processor."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("slpn_spacy.ml.transformer.cpu_has_bfloat16", lambda: False)
+        patch.setattr("slpn_spacy.encoders.transformer.cpu_has_bfloat16", lambda: False)
         yield
 
 
@@ -34,7 +34,7 @@ def split():
 @pytest.fixture(scope="session")
 def model(tmp_path_factory, encoder, split):
     """The folder of a finished `slpn_plus` pipeline."""
-    from slpn_spacy.pipeline.training import train_pipeline
+    from slpn_spacy.training.loop import train_pipeline
 
     folder = tmp_path_factory.mktemp("model")
     config = tiny_config("slpn_plus", encoder)

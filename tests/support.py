@@ -38,7 +38,7 @@ def save_tiny_encoder(folder):
 
 
 def tiny_config(method, encoder, **overrides):
-    from slpn_spacy.pipeline.training import ENCODER, method_config
+    from slpn_spacy.training.loop import ENCODER, method_config
 
     settings = {f"{ENCODER}.name": encoder, "training.optimizer.learn_rate.peak": 0.002}
     return method_config(method, settings | overrides)

@@ -10,7 +10,7 @@ from scripts.checks import check_tables
 from scripts.documents import filled
 from scripts.result_tables import ResultTables
 from scripts.speed_tables import speed_tables
-from slpn_spacy.pipeline.component import DEFAULT_ENCODER
+from slpn_spacy.components.ner import DEFAULT_ENCODER
 
 from .support import ROOT, SAMPLE
 

@@ -6,8 +6,9 @@ from importlib.util import resolve_name
 from .support import ROOT
 
 LAYERS = [
-    *("errors", "outputs", "progress", "scoring", "ml", "corpus", "evaluation", "display"),
-    *("pipeline", "bulk", "review", "api", "cli", "__init__", "__main__"),
+    *("arrays", "errors", "outputs", "progress", "data", "text", "scoring", "encoders", "heads"),
+    *("evaluation", "components", "training", "display", "bulk", "review"),
+    *("api", "presidio", "cli", "__init__", "__main__"),
 ]
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..corpus.docbin import to_entities, unknown_spans
-from ..corpus.records import SCORES, Entity
-from ..pipeline.loading import load_pipeline, use_gpu
+from ..components.loading import load_pipeline, use_gpu
+from ..data.docbin import to_entities, unknown_spans
+from ..data.records import SCORES, Entity
 from .rows import output_names
 from .sources import Row, is_unicode
 

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..corpus.records import MEASURES
+from ..data.records import MEASURES
 from ..errors import SlpnError
 from ..outputs import staged
 from .rows import output_names

@@ -12,7 +12,7 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from ..corpus.text import codec, wrong_encoding
+from ..data.text import codec, wrong_encoding
 from ..errors import SlpnError
 
 FORMATS = ("text", "jsonl", "csv", "parquet")

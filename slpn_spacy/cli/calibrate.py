@@ -27,7 +27,8 @@ def calibrate(
     """Fit the confidence and the threshold on labelled text that the model did not train on."""
     read = options.Reader(encoding, tag_names, tag_column, keep_longest)
     dev = read(files)
-    from ..pipeline import fitting, loading
+    from ..components import loading
+    from ..training import calibrating
 
     loading.check_output_folder(output)
     loading.use_gpu(gpu)
@@ -35,14 +36,14 @@ def calibrate(
     pipe = loading.find_component(nlp, component)
     if target_precision is not None:
         loading.set_target_precision(nlp, pipe, target_precision)
-    if train is None and fitting.needs_training_data(pipe):
+    if train is None and calibrating.needs_training_data(pipe):
         named = nlp.config["paths"].get("train")
         if not named or not Path(named).exists():
             raise SlpnError(
                 f"{model} has not been finished yet. Give its training data as --train."
             )
         train = Path(named)
-    result = fitting.fit(nlp, pipe, dev, [] if train is None else read([train]))
-    say(fitting.describe(pipe, result))
+    result = calibrating.calibrate(nlp, pipe, dev, [] if train is None else read([train]))
+    say(calibrating.describe(pipe, result))
     loading.save_pipeline(nlp, output)
     print(f"Saved the pipeline to {output}")

@@ -1,4 +1,4 @@
-from ..corpus.summary import summarise
+from ..data.summary import summarise
 from ..errors import SlpnError
 from ..outputs import check_output_file
 from . import options
@@ -18,7 +18,7 @@ def convert(
     if output.suffix != ".spacy":
         raise SlpnError(f"spaCy reads a DocBin only if its name ends in .spacy, unlike {output}.")
     records = options.Reader(encoding, tag_names, tag_column, keep_longest)(files)
-    from ..corpus.docbin import blank_language, write_docbin
+    from ..data.docbin import blank_language, write_docbin
 
     write_docbin(records, output, blank_language(lang))
     print(summarise(records))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..corpus.records import Record, count_labels
+from ..data.records import Record, count_labels
 from ..errors import SlpnError
 from ..outputs import check_output_file, write_text
 from . import options
@@ -45,7 +45,7 @@ def evaluate(
     outputs: dict[str, list[Record]] = {}
     known: set[str] = set()
     for name in model or ():
-        from ..pipeline import loading, predict
+        from ..components import loading, predict
 
         loading.use_gpu(gpu)
         nlp = loading.load_pipeline(name)

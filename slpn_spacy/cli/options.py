@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..corpus.read import read_files
-from ..corpus.records import ReadOptions, Record
+from ..data.read import read_files
+from ..data.records import ReadOptions, Record
 from ..progress import say
 
 _READING = "Reading files"

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ..corpus.split import labels_to_leave_out, split_records
+from ..data.split import labels_to_leave_out, split_records
 from ..outputs import check_output_file, staged
 from . import options
 
@@ -27,7 +27,7 @@ def split(
     parts = split_records(records, labels, seed)._asdict()
     for name in parts:
         check_output_file(output / f"{name}.spacy", files)
-    from ..corpus.docbin import blank_language, write_docbin
+    from ..data.docbin import blank_language, write_docbin
 
     nlp = blank_language(lang)
     with ExitStack() as stack:

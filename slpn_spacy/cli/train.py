@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ..corpus.summary import summarise
+from ..data.summary import summarise
 from . import options
 
 
@@ -40,8 +40,8 @@ def train(
     read = options.Reader(encoding, tag_names, tag_column, keep_longest)
     records, dev_records = read(files), None if dev is None else read([dev])
     print(summarise(records), flush=True)
-    from ..pipeline.loading import check_output_folder, save_pipeline, use_gpu
-    from ..pipeline.training import ENCODER, method_config, train_pipeline
+    from ..components.loading import check_output_folder, save_pipeline, use_gpu
+    from ..training.loop import ENCODER, method_config, train_pipeline
 
     check_output_folder(output)
     use_gpu(gpu)

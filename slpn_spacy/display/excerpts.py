@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..corpus.records import Entity, Record
+from ..data.records import Entity, Record
 
 _CONTEXT = 150
 

@@ -5,7 +5,7 @@ import zlib
 from markupsafe import Markup, escape
 from spacy.displacy import EntityRenderer
 
-from ..corpus.records import Entity, Record
+from ..data.records import Entity, Record
 from ..evaluation.overlap import overlapping, uncovered
 
 _TEMPLATE = (

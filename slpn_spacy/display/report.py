@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..corpus.records import Record
+from ..data.records import Record
 from ..evaluation.comparison import Comparison, Judged
 from ..evaluation.verdicts import CORRECT, MISSED, Verdict
 from .excerpts import excerpt

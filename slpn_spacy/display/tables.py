@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..corpus.records import MEASURES
+from ..data.records import MEASURES
 
 Metrics = Mapping[str, Any]
 _COUNTS = ("correct", "incorrect", "partial", "missed", "spurious", "possible", "actual")

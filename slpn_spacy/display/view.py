@@ -5,8 +5,8 @@ from pathlib import Path
 
 from spacy.tokens import Doc
 
-from ..corpus.docbin import to_record
-from ..corpus.records import MEASURES
+from ..data.docbin import to_record
+from ..data.records import MEASURES
 from ..errors import SlpnError
 from ..outputs import write_text
 from .marks import marked

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..corpus.records import Entity, Record
+from ..data.records import Entity, Record
 from ..errors import SlpnError
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from ..corpus.records import Record
+from ..data.records import Record
 from ..errors import SlpnError
-from ..scoring.threshold import check_target
+from ..scoring.precision import check_target
 from .alignment import align
 from .bootstrap import intervals, resampled_f1
 from .confidence import confidence_metrics, error_kind_metrics

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.records import MEASURES
+from ..data.records import MEASURES
 from .ranking import ranking, share
 from .verdicts import ERROR_KINDS, Verdicts
 

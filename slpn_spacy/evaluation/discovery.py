@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from ..corpus.records import Record
+from ..data.records import Record
 from .overlap import overlapping
 from .ranking import harmonic_mean, share
 

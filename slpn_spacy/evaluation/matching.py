@@ -17,7 +17,7 @@ import numpy as np
 from nervaluate import entities as nervaluate_entities
 from nervaluate import strategies
 
-from ..corpus.records import Entity, Record, token_ranges
+from ..data.records import Entity, Record, token_ranges
 from .overlap import overlapping
 
 _STRATEGIES = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..corpus.records import Entity
+from ..data.records import Entity
 
 
 def overlapping(entities: Sequence[Entity], others: Sequence[Entity]) -> Iterator[list[int]]:

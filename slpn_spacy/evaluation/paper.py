@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.records import MEASURES, Entity, Record
+from ..data.records import MEASURES, Entity, Record
 from .ranking import ranking
 from .verdicts import score_column
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.records import Record
+from ..data.records import Record
 from .matching import OUTCOMES, SCHEMES, Matches
 
 _BUDGETS = (0.1, 0.2)

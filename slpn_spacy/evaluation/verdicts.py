@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.records import MEASURES, Entity, Record
+from ..data.records import MEASURES, Entity, Record
 from .overlap import overlapping
 
 CORRECT, MISSED = "correct", "missed"

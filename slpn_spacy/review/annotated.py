@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..bulk.plan import data_files
-from ..corpus.json_rows import json_values
-from ..corpus.records import Entity, Record
+from ..data.json_rows import json_values
+from ..data.records import Entity, Record
 from ..errors import SlpnError
 
 _NOT_METADATA = ("text", "spans", "unknown_spans", "slpn_error")

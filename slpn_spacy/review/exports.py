@@ -7,8 +7,8 @@ from typing import Any
 from xml.etree import ElementTree
 
 from ..bulk.rows import to_line
-from ..corpus.records import UNKNOWN_LABEL, Entity, Record
-from ..corpus.span_table import guard_cell
+from ..data.records import UNKNOWN_LABEL, Entity, Record
+from ..data.span_table import guard_cell
 from ..evaluation.overlap import uncovered
 from .annotated import Annotated
 
@@ -60,7 +60,7 @@ def label_studio_config(labels: Iterable[str]) -> str:
 
 def prodigy_tasks(rows: Sequence[Annotated]) -> str:
     """With tokens of their own, so that every span fits them. `token_end` is inclusive."""
-    from ..corpus.docbin import blank_language, to_doc
+    from ..data.docbin import blank_language, to_doc
 
     nlp = blank_language("xx")
     lines = []

@@ -9,10 +9,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 
-from ..corpus.records import Record
+from ..arrays import Floats
+from ..data.records import Record
 from ..display.excerpts import excerpt
 from ..scoring.novelty import unpack_signature
-from ..scoring.tags import Floats
 from .annotated import Annotated
 
 _PHRASES_HELD = 20_000

@@ -1,1 +1,1 @@
-"""Arrays in, numbers out: decoding, the five measures, novelty and calibration."""
+"""Arrays in, numbers out: the lattice, candidates, measures, calibration and the promises."""

@@ -1,75 +1,47 @@
-"""From a span's signals to the probability that its boundaries and label are right."""
+"""Everything that is fitted after training, as one object."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
-import numpy as np
-from scipy.special import expit
+import srsly
 
-from .tags import Bools, Floats
-
-_PRIOR_STRENGTH = 4.0
-_FOLDS = 5
-
-
-def logit(probabilities: Floats) -> Floats:
-    clipped = probabilities.clip(1e-6, 1 - 1e-6)
-    return np.log(clipped / (1 - clipped))
+from ..arrays import Floats
+from .calibrator import Calibrator
+from .memory import Memory
+from .precision import PrecisionCurve
 
 
 @dataclass(frozen=True)
-class Signals:
-    """What a calibrator reads. Features should be of about unit scale."""
+class Calibration:
+    int8: bool
+    """Whether the rest was fitted to the int8 encoder, which prediction must then use."""
+    memory: Memory | None
+    scales: Any
+    calibrator: Calibrator
+    curve: PrecisionCurve
+    dev_vacuity: Floats
+    """Evenly spaced quantiles, or nothing under a method with no vacuity."""
 
-    rising: Floats
-    """`(spans, features)` that may only raise the confidence. The first is a logit."""
-    free: Floats
-    """`(spans, features)` that may act either way."""
-    ceiling: Floats
-    """`(spans,)` factors of at most 1."""
-
-    def __getitem__(self, index: Bools) -> "Signals":
-        return Signals(self.rising[index], self.free[index], self.ceiling[index])
-
-    @property
-    def matrix(self) -> Floats:
-        return np.column_stack([self.rising, self.free, np.ones(len(self.ceiling))])
-
-
-@dataclass(frozen=True)
-class Calibrator:
-    """confidence = ceiling · sigmoid(weights · features): logistic regression under a ceiling."""
-
-    weights: Floats
+    def to_bytes(self) -> bytes:
+        return srsly.msgpack_dumps(
+            {
+                "int8": self.int8,
+                "memory": None if self.memory is None else self.memory.to_bytes(),
+                "readout_state": self.scales,
+                "calibrator": asdict(self.calibrator),
+                "curve": asdict(self.curve),
+                "dev_vacuity": self.dev_vacuity,
+            }
+        )
 
     @classmethod
-    def fit(cls, signals: Signals, correct: Bools) -> "Calibrator":
-        """With little data the weights stay near those that return the first feature as it is."""
-        from scipy.optimize import minimize  # Slow to import, and prediction does without it.
-
-        matrix, ceiling = signals.matrix, signals.ceiling
-        prior = np.eye(1, matrix.shape[1])[0]
-
-        def objective(weights: Floats) -> tuple[float, Floats]:
-            inner = expit(matrix @ weights)
-            right = (ceiling * inner).clip(1e-12, 1 - 1e-12)
-            loss = -np.log(np.where(correct, right, 1 - right)).sum()
-            slope = (1 - inner) * np.where(correct, -1, right / (1 - right))
-            shift = weights - prior
-            penalty = _PRIOR_STRENGTH * shift
-            return float(loss + penalty @ shift / 2), slope @ matrix + penalty
-
-        bounds = [(0 if i < signals.rising.shape[1] else None, None) for i in range(len(prior))]
-        return cls(minimize(objective, prior, jac=True, method="L-BFGS-B", bounds=bounds).x)
-
-    def __call__(self, signals: Signals) -> Floats:
-        return signals.ceiling * expit(signals.matrix @ self.weights)
-
-
-def held_out_confidence(signals: Signals, correct: Bools) -> Floats:
-    """Each span's confidence from a calibrator that was fitted without it."""
-    folds = np.arange(len(correct)) * _FOLDS // max(1, len(correct))
-    confidence = np.empty(len(correct))
-    for fold in np.unique(folds):
-        held = folds == fold
-        confidence[held] = Calibrator.fit(signals[~held], correct[~held])(signals[held])
-    return confidence
+    def from_bytes(cls, data: bytes) -> "Calibration":
+        saved = srsly.msgpack_loads(data)
+        return cls(
+            saved["int8"],
+            None if saved["memory"] is None else Memory.from_bytes(saved["memory"]),
+            saved["readout_state"],
+            Calibrator(**saved["calibrator"]),
+            PrecisionCurve(**saved["curve"]),
+            saved["dev_vacuity"],
+        )

@@ -10,8 +10,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from .spans import Spans, starts_of
-from .tags import BEGIN, END, INSIDE, OUTSIDE, SINGLE, Floats, Ints, TagSet
+from ..arrays import Floats, Ints
+from ..text.spans import Spans, starts_of
+from .tags import BEGIN, END, INSIDE, OUTSIDE, SINGLE, TagSet
 
 FORBIDDEN = -1e9
 """The score of a tag that a word must not take."""

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import entr
 
-from .tags import Floats
+from ..arrays import Floats
 
 _SPANS_AT_ONCE = 1024
 

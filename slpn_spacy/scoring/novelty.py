@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .tags import Floats
+from ..arrays import Floats
 
 
 class Novelty(NamedTuple):

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from slpn_spacy.bulk import annotator, job, sources
-from slpn_spacy.corpus.read import read_files
+from slpn_spacy.data.read import read_files
 
 from ..support import QUERY, read_jsonl
 

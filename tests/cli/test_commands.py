@@ -6,7 +6,7 @@ import sys
 import pytest
 import spacy
 
-from slpn_spacy.corpus.read import read_files
+from slpn_spacy.data.read import read_files
 
 from ..support import QUERY, SAMPLE
 

@@ -4,7 +4,7 @@ import json
 import pytest
 from label_studio_sdk.label_interface import LabelInterface
 
-from slpn_spacy.corpus.read import read_files
+from slpn_spacy.data.read import read_files
 
 from ..support import read_jsonl
 

@@ -17,7 +17,7 @@ DOCUMENT = st.lists(SPAN, max_size=6, unique=True).map(
 
 @given(st.lists(st.tuples(DOCUMENT, DOCUMENT), min_size=1, max_size=4))
 def test_counts_equal_nervaluates_in_any_order(pairs):
-    from slpn_spacy.corpus.records import Entity, Record
+    from slpn_spacy.data.records import Entity, Record
     from slpn_spacy.evaluation.matching import match, scheme_scores
 
     gold, predicted = map(list, zip(*pairs, strict=True))

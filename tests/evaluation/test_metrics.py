@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from slpn_spacy.corpus.records import Entity, Record
+from slpn_spacy.data.records import Entity, Record
 from slpn_spacy.evaluation.comparison import compare
 from slpn_spacy.evaluation.confidence import calibration_error
 from slpn_spacy.evaluation.paper import weighted

@@ -4,19 +4,20 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from slpn_spacy.scoring.calibration import Calibrator, Signals
-from slpn_spacy.scoring.threshold import RISK, PrecisionCurve
+from slpn_spacy.scoring.calibrator import Calibrator
+from slpn_spacy.scoring.candidates import Features
+from slpn_spacy.scoring.precision import RISK, PrecisionCurve
 
 
 def test_calibrator_recovers_the_truth_under_a_ceiling():
     random = np.random.default_rng(0)
-    signals = Signals(
+    features = Features(
         random.normal(0, 3, (9000, 1)), random.normal(size=(9000, 1)), random.uniform(0.5, 1, 9000)
     )
-    truth = signals.ceiling * expit(0.5 * signals.rising[:, 0] - signals.free[:, 0] + 1)
-    confidence = Calibrator.fit(signals, random.random(9000) < truth)(signals)
+    truth = features.ceiling * expit(0.5 * features.rising[:, 0] - features.free[:, 0] + 1)
+    confidence = Calibrator.fit(features, random.random(9000) < truth)(features)
     assert np.abs(confidence - truth).mean() < 0.015
-    assert (confidence <= signals.ceiling).all()
+    assert (confidence <= features.ceiling).all()
 
 
 @pytest.mark.parametrize("size", [60, 400, 2000])

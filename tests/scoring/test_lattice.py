@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 
 from slpn_spacy.scoring.lattice import Lattice
-from slpn_spacy.scoring.spans import Spans
 from slpn_spacy.scoring.tags import TagSet
+from slpn_spacy.text.spans import Spans
 
 
 def valid_taggings(length, n_labels):

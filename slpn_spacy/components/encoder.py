@@ -1,0 +1,147 @@
+"""Our transformer encoder: an ordinary `tok2vec` layer that `slpn_ner` can ask more of."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any, Literal, NamedTuple
+
+import torch
+from spacy.tokens import Doc
+from thinc.api import Model, torch2xp, xp2torch
+from thinc.types import Floats2d
+from torch import Tensor, nn
+
+from ..encoders import transformer
+from ..errors import SlpnError
+from ..text.pieces import MARGIN, Window, WindowCutter, Windows
+from ..text.words import Segment, Words
+from .shim import ModuleShim
+
+Precision = Literal["auto", "int8", "float32"]
+BLOCK_WORDS = 8192
+"""The words encoded at once in prediction, which bounds its memory."""
+
+
+class Vectors(NamedTuple):
+    """One row per word."""
+
+    last: Tensor
+    middle: Tensor
+
+
+class EncoderShim(ModuleShim):
+    def __init__(self, name: str, layers: int | None, window: int, precision: Precision) -> None:
+        super().__init__()
+        if window < 4 * MARGIN:
+            raise SlpnError(f"The encoder's window must be at least {4 * MARGIN} word pieces.")
+        self.name, self.layers, self.window, self.precision = name, layers, window, precision
+
+    def fetch(self) -> None:
+        from ..encoders.pretrained import fetch_encoder
+
+        self.reset(*fetch_encoder(self.name, self.layers))
+        vars(self).pop("cutter", None)
+
+    def build(self) -> nn.Module:
+        from ..encoders.pretrained import build_encoder
+
+        return build_encoder(self.cfg["config"])
+
+    def changed(self) -> None:
+        vars(self).pop("int8", None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what another process must build for itself."""
+        state = {key: value for key, value in vars(self).items() if key not in ("int8", "cutter")}
+        return state | {"_model": None, "_loaded": self.weights if self.cfg else {}}
+
+    @property
+    def can_use_int8(self) -> bool:
+        from ..encoders.int8_graph import supports
+
+        allowed = self.device.type == "cpu" and self.precision != "float32"
+        return allowed and supports(self.cfg["config"])
+
+    def encode(self, words: Words, segments: Sequence[Segment], *, int8: bool) -> Vectors:
+        """With gradients enabled this trains. `int8` counts if the precision is "auto"."""
+        windows = self.cutter(words.texts, segments)
+        training = torch.is_grad_enabled()
+        if (int8 or self.precision == "int8") and not training and self.can_use_int8:
+            layers = self.int8(windows.ids)
+        else:
+            layers = transformer.encode(self.set_training(training), windows.ids)
+        return Vectors(*_pool(layers, windows))
+
+    def sample(
+        self, words: Words, segments: Sequence[Segment], *, passes: int, seed: int
+    ) -> list[Tensor]:
+        """The last layer of each of several passes with dropout on."""
+        windows = self.cutter(words.texts, segments)
+        return _pool(transformer.sample(self.module, windows.ids, passes, seed).unbind(), windows)
+
+    @cached_property
+    def cutter(self) -> WindowCutter:
+        size = min(self.window, self.cfg["max_pieces"])
+        return WindowCutter(self.cfg["tokenizer"], unknown_id=self.cfg["unknown_id"], size=size)
+
+    @cached_property
+    def int8(self) -> Callable[[Sequence[Window]], tuple[Tensor, Tensor]]:
+        from ..encoders.int8 import Int8Encoder
+
+        return Int8Encoder(self.cfg["config"], self.weights)
+
+
+def _pool(layers: Sequence[Tensor], windows: Windows) -> list[Tensor]:
+    """The mean of each word's pieces."""
+    rows = torch.tensor(windows.rows, device=layers[0].device)
+    offsets = torch.tensor([0, *accumulate(windows.counts[:-1])], device=rows.device)
+    counts = torch.tensor(windows.counts, device=rows.device)[:, None]
+    return [
+        nn.functional.embedding_bag(rows, layer, offsets, mode="sum") / counts for layer in layers
+    ]
+
+
+def build_tok2vec(
+    *, name: str, layers: int | None = None, window: int = 192, precision: Precision = "auto"
+) -> Model[list[Doc], list[Floats2d]]:
+    """A Hugging Face encoder that reads each sentence on its own.
+
+    name: A model on huggingface.co, or a folder.
+    layers: Keep only this many layers, from the bottom.
+    window: The most word pieces that the encoder sees at once.
+    precision: "auto" uses int8 on a CPU if calibration found that it changes little.
+    """
+    shim = EncoderShim(name, layers, window, precision)
+    return Model("slpn_encoder", _forward, init=_init, dims={"nO": None}, shims=[shim])
+
+
+def own_encoder(tok2vec: Model) -> EncoderShim | None:
+    return next((shim for shim in tok2vec.shims if isinstance(shim, EncoderShim)), None)
+
+
+def _init(model: Model, X: Any = None, Y: Any = None) -> None:
+    shim: Any = model.shims[0]
+    shim.fetch()
+    model.set_dim("nO", shim.cfg["width"], force=True)
+
+
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    """The layer as other components use it: a row per token, with zeros for whitespace."""
+    shim: Any = model.shims[0]
+    words = Words(docs)
+    with torch.set_grad_enabled(is_train):
+        parts = [shim.encode(words, block, int8=False).last for block in words.blocks(BLOCK_WORDS)]
+        flat = torch.cat([torch.empty(0, model.get_dim("nO"), device=shim.device), *parts])
+    rows: Any = torch2xp(flat.detach())
+    outputs = [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs]
+    tokens = [words.tokens[start:end] for start, end in pairwise(words.bounds)]
+    for output, indices, start in zip(outputs, tokens, words.bounds, strict=False):
+        output[indices] = rows[start : start + len(indices)]
+
+    def backprop(gradients: list[Floats2d]) -> list[Doc]:
+        if parts:
+            kept = [gradient[indices] for gradient, indices in zip(gradients, tokens, strict=True)]
+            flat.backward(xp2torch(model.ops.xp.concatenate(kept), device=shim.device))
+        return []
+
+    return outputs, backprop

@@ -1,0 +1,1 @@
+"""Loading a checkpoint, and running it in PyTorch or ONNX Runtime."""

@@ -1,0 +1,1 @@
+"""From word vectors to tag scores: flows, transmission and their losses."""

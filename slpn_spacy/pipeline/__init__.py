@@ -1,1 +1,0 @@
-"""The spaCy side: the component, its models and their training."""

@@ -1,0 +1,1 @@
+"""Docs as words, sentences and word pieces."""
