@@ -23,6 +23,7 @@ from slpn_spacy.bulk.sources import Source
 from slpn_spacy.cli.app import new_app, run
 from slpn_spacy.components.loading import save_pipeline
 from slpn_spacy.components.ner import DEFAULT_ENCODER
+from slpn_spacy.data.documents import by_document, joined
 from slpn_spacy.data.records import Entity, Record
 from slpn_spacy.evaluation.paper import paper_metrics, partition
 from slpn_spacy.progress import say, track
@@ -66,11 +67,7 @@ def _median(values: list[Any]) -> Any:
 
 
 def _articles() -> list[str]:
-    articles = [""]
-    for record in corpus("wikigold"):
-        articles += [""] * record.starts_document
-        articles[-1] += f"{record.text} "
-    return articles
+    return [joined(document).text for document in by_document(corpus("wikigold"))]
 
 
 def inference(ours: Run) -> dict[str, Any]:

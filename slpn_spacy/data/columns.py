@@ -40,6 +40,7 @@ def read_columns(
     rows = [row for row in rows if not _is_comment(row.cells, layout, sample)]
     tags = (row.cells[layout.tag] for row in rows if len(row.cells) > layout.tag)
     parser = TagParser(tags, options)
+    document = None
     for starts_document, sentence in _sentences(rows, layout, source):
         record = parser.record(
             [row.cells[layout.token] for row in sentence],
@@ -47,7 +48,7 @@ def read_columns(
             source,
             [row.line for row in sentence],
         )
-        record.starts_document = starts_document
+        record.document = document = record.origin if starts_document else document
         yield record
 
 

@@ -47,8 +47,14 @@ class Record:
     queries: Sequence[Entity] = ()
     """Spans that a model scored on request."""
     uncertainty: float | None = None
-    starts_document: bool = False
-    """Whether a -DOCSTART- line came before."""
+    missed: Sequence[Entity] | None = None
+    """A model's likely entities outside its predictions, or None if it does not look for any."""
+    cover: Sequence[Entity] | None = None
+    """The stretches that a model's recall promise holds, or None if it makes none."""
+    cover_scores: Sequence[tuple[int, int, float]] = ()
+    """Each word's start, end and score. A cover is the words whose score passes a threshold."""
+    document: str | None = None
+    """What the parts of one document share. None if the record is a document by itself."""
 
 
 @dataclass

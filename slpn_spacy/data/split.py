@@ -1,12 +1,16 @@
-"""The paper's leave-out split."""
+"""Cutting labelled data into parts that share no document."""
 
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
 from ..errors import SlpnError
+from .documents import by_document
 from .records import Record, count_labels
+
+T = TypeVar("T")
 
 
 class Split(NamedTuple):
@@ -36,42 +40,41 @@ def labels_to_leave_out(records: Sequence[Record], choice: str) -> list[str]:
     return labels
 
 
-def shuffled(records: Sequence[Record], seed: int) -> list[Record]:
-    return random.Random(seed).sample(records, len(records))
+def shuffled(items: Sequence[T], seed: int) -> list[T]:
+    return random.Random(seed).sample(items, len(items))
 
 
 def split_records(records: Sequence[Record], leave_out: Sequence[str], seed: int) -> Split:
-    """Sentences with a left-out label go to test. The rest are shuffled and cut 80:10:10."""
-    hidden = set(leave_out)
-    known: list[Record] = []
-    unknown: list[Record] = []
-    for record in records:
-        (unknown if any(e.label in hidden for e in record.entities) else known).append(record)
+    """Documents with a left-out label go to test. The rest are shuffled and cut 80:10:10."""
+    known: list[list[Record]] = []
+    unknown: list[list[Record]] = []
+    for document in by_document(records):
+        (known if count_labels(document).keys().isdisjoint(leave_out) else unknown).append(document)
+    if len(known) < len(Split._fields):
+        raise SlpnError(
+            f"A split would be empty: only {len(known)} documents have no left-out label, and a "
+            "document is never cut. Add data, or leave out fewer labels."
+        )
     known = shuffled(known, seed)
-    dev_start, test_start = int(0.8 * len(known)), int(0.9 * len(known))
-    split = Split(known[:dev_start], known[dev_start:test_start], known[test_start:] + unknown)
-    for name, part in split._asdict().items():
-        if not part:
-            raise SlpnError(
-                f"The {name} split would be empty: only {len(known)} sentences have no left-out "
-                "label. Add data, or leave out fewer labels."
-            )
-    return split
+    test_start = int(0.9 * len(known))
+    dev_start = min(int(0.8 * len(known)), test_start - 1)
+    parts = known[:dev_start], known[dev_start:test_start], known[test_start:] + unknown
+    return Split(*(list(chain.from_iterable(part)) for part in parts))
 
 
 def hold_out(records: Sequence[Record], seed: int) -> tuple[list[Record], list[Record]]:
-    """Train and dev. Copies of a text stay together, and train keeps every label."""
-    copies = defaultdict(list)
-    for record in shuffled(records, seed):
-        copies[record.text].append(record)
+    """Train and dev. A document stays whole, as do copies of a text, and train keeps every label."""
+    groups = defaultdict(list)
+    for document in shuffled(by_document(records), seed):
+        groups[document[0].document or document[0].text] += document
     wanted = min(max(len(records) // 10, min(len(records) // 5, 500)), 2000)
     remaining = count_labels(records)
     train: list[Record] = []
     dev: list[Record] = []
     dev_has_entities = False
-    for group in copies.values():
+    for group in groups.values():
         labels = count_labels(group)
-        room = len(dev) < wanted or (bool(labels) and not dev_has_entities)
+        room = len(dev) + len(group) / 2 < wanted or (bool(labels) and not dev_has_entities)
         if room and all(remaining[label] > n for label, n in labels.items()):
             dev += group
             remaining -= labels
@@ -80,7 +83,7 @@ def hold_out(records: Sequence[Record], seed: int) -> tuple[list[Record], list[R
             train += group
     if not dev_has_entities:
         raise SlpnError(
-            f"{len(records)} sentences have too few entities to hold some out. Add data, or "
-            "give --dev."
+            f"No document of the {len(groups):,} can be held out to calibrate on, with every label "
+            "left in the rest. Add documents, or give --dev."
         )
     return train, dev

@@ -43,7 +43,10 @@ def split_long(records: Iterable[Record], nlp: Language) -> list[Record]:
         starts = [doc[words.tokens[segment.start]] for segment in words.segments[1:]]
         cuts = [0, *(token.idx for token in starts if token.ent_iob_ != "I"), len(record.text)]
         pieces = [
-            Record(record.text[start:end], [], record.origin) for start, end in pairwise(cuts)
+            Record(
+                record.text[start:end], [], record.origin, document=record.document or record.text
+            )
+            for start, end in pairwise(cuts)
         ]
         entities, gaps = defaultdict(list), defaultdict(list)
         for start, end, label, _ in record.entities:

@@ -1,0 +1,26 @@
+"""Records as the documents that they came from."""
+
+from collections.abc import Iterable, Sequence
+
+from .records import Entity, Range, Record
+
+
+def by_document(records: Iterable[Record]) -> list[list[Record]]:
+    """The records of each document, in the order that the documents first appear."""
+    groups: dict[int | str, list[Record]] = {}
+    for index, record in enumerate(records):
+        groups.setdefault(index if record.document is None else record.document, []).append(record)
+    return list(groups.values())
+
+
+def joined(parts: Sequence[Record], separator: str = " ") -> Record:
+    """The labelled parts as one text."""
+    entities: list[Entity] = []
+    unannotated: list[Range] = []
+    at = 0
+    for part in parts:
+        entities += [e._replace(start=at + e.start, end=at + e.end) for e in part.entities]
+        unannotated += [(at + start, at + end) for start, end in part.unannotated]
+        at += len(part.text) + len(separator)
+    text, first = separator.join(part.text for part in parts), parts[0]
+    return Record(text, entities, first.origin, unannotated=unannotated, document=first.document)
