@@ -63,7 +63,7 @@ def split_records(records: Sequence[Record], leave_out: Sequence[str], seed: int
 
 
 def hold_out(records: Sequence[Record], seed: int) -> tuple[list[Record], list[Record]]:
-    """Train and dev. A document stays whole, as do copies of a text, and train keeps every label."""
+    """Train and dev. Documents and copies of a text stay together. Train keeps every label."""
     groups = defaultdict(list)
     for document in shuffled(by_document(records), seed):
         groups[document[0].document or document[0].text] += document
