@@ -37,10 +37,14 @@ def read_columns(
     if not sample:
         return
     layout = _layout(sample, header, source, options)
-    rows = [row for row in rows if not _is_comment(row.cells, layout, sample)]
+    rows = [
+        row
+        for row in rows
+        if _starts_document(row.cells) or not _is_comment(row.cells, layout, sample)
+    ]
     tags = (row.cells[layout.tag] for row in rows if len(row.cells) > layout.tag)
     parser = TagParser(tags, options)
-    document = None
+    document = 0
     for starts_document, sentence in _sentences(rows, layout, source):
         record = parser.record(
             [row.cells[layout.token] for row in sentence],
@@ -48,7 +52,9 @@ def read_columns(
             source,
             [row.line for row in sentence],
         )
-        record.document = document = record.origin if starts_document else document
+        document += starts_document
+        named = "document" in header and sentence[0].cells[header["document"] :][:1]
+        record.document = named[0] if named else str(document)
         yield record
 
 
@@ -94,7 +100,7 @@ def _check(row: Row, layout: _Layout, source: str) -> None:
 
 
 def _starts_document(cells: list[str]) -> bool:
-    return "-DOCSTART-" in cells
+    return "-DOCSTART-" in cells or " ".join(cells).startswith("# newdoc")
 
 
 def _may_be_comment(cells: list[str]) -> bool:

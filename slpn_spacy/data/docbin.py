@@ -10,10 +10,12 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 from ..errors import SlpnError
-from ..outputs import staged
+from ..outputs import write_files
 from .extensions import span_scores
 from .offsets import trimmed
 from .records import UNKNOWN_LABEL, Entity, ReadOptions, Record, token_ranges
+
+_DOCUMENT = "slpn_document"
 
 
 def blank_language(lang: str) -> Language:
@@ -94,13 +96,24 @@ def annotated_record(doc: Doc, origin: str, options: ReadOptions) -> Record:
 
 def read_docbin(path: Path, options: ReadOptions) -> Iterator[Record]:
     try:
-        docs = DocBin(store_user_data=options.predictions).from_disk(path).get_docs(Vocab())
+        docs = DocBin(store_user_data=True).from_disk(path).get_docs(Vocab())
     except Exception as error:
         raise SlpnError(f"{path} is damaged, or not a DocBin: {error}") from None
     for number, doc in enumerate(docs, 1):
-        yield annotated_record(doc, f"{path}, document {number}", options)
+        record = annotated_record(doc, f"{path}, document {number}", options)
+        record.document = doc.user_data.get(_DOCUMENT)
+        yield record
+
+
+def docbin_bytes(records: Iterable[Record], nlp: Language) -> bytes:
+    docs, numbers = DocBin(store_user_data=True), dict[str, str]()
+    for record in records:
+        doc = to_doc(record, nlp)
+        if record.document is not None:
+            doc.user_data[_DOCUMENT] = numbers.setdefault(record.document, str(len(numbers) + 1))
+        docs.add(doc)
+    return docs.to_bytes()
 
 
 def write_docbin(records: Iterable[Record], path: Path, nlp: Language) -> None:
-    with staged(path) as new:
-        DocBin(docs=(to_doc(record, nlp) for record in records)).to_disk(new)
+    write_files({path: docbin_bytes(records, nlp)}, overwrite=True)

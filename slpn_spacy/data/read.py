@@ -22,10 +22,20 @@ def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> lis
     for path in paths:
         before = len(records)
         for file in sorted(path.rglob("*.spacy")) if path.is_dir() else [path]:
-            records.extend(_read_file(file, options))
+            records += _with_documents(list(_read_file(file, options)), file)
         if len(records) == before:
             skipped = "".join(f" {count} {note}." for note, count in options.notes.items())
             raise SlpnError(f"{path} holds no sentences.{skipped}")
+    return records
+
+
+def _with_documents(records: list[Record], path: Path) -> list[Record]:
+    """Make the file's ids unique to it. Marks that delimit just one document say nothing."""
+    ids = {record.document for record in records}
+    lone, prefix = len(ids) == 1 and path.suffix != ".spacy", path.resolve()
+    names = {id: None if lone or id is None else f"{prefix}#{id}" for id in ids}
+    for record in records:
+        record.document = names[record.document]
     return records
 
 

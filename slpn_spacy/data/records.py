@@ -65,6 +65,7 @@ class ReadOptions:
     tag_names: Sequence[str] = ()
     tag_column: int | None = None
     keep_longest: bool = False
+    input_format: str | None = None
     predictions: bool = False
     """A model's output, in which spans may overlap."""
     notes: Counter[str] = field(default_factory=Counter)
