@@ -43,19 +43,24 @@ def evaluate(
     if strays := unknown - labels:
         raise SlpnError(f"--leave-out names {min(strays)!r}, but {gold} has {sorted(labels)}.")
     outputs: dict[str, list[Record]] = {}
+    thresholds: dict[str, float] = {}
     known: set[str] = set()
     for name in model or ():
         from ..components import loading, predict
 
         loading.use_gpu(gpu)
         nlp = loading.load_pipeline(name)
-        for pipe in loading.components(nlp):
+        pipes = list(loading.components(nlp))
+        for pipe in pipes:
             target_precision = (
                 pipe.target_precision if target_precision is None else target_precision
             )
             loading.set_target_precision(nlp, pipe, target_precision)
         known |= predict.known_labels(nlp)
-        outputs[_distinct(name, outputs)] = predict.predict_records(nlp, truth)
+        name = _distinct(name, outputs)
+        outputs[name] = predict.predict_records(nlp, truth)
+        if len(pipes) == 1:
+            thresholds[name] = pipes[0].threshold
     for path in predictions or ():
         outputs[_distinct(str(path), outputs)] = read([path], predictions=True)
     if leave_out is None and known:
@@ -66,7 +71,9 @@ def evaluate(
     from ..evaluation.comparison import compare
 
     target = 0.9 if target_precision is None else target_precision
-    comparison = compare(truth, outputs, unknown_labels=unknown, target_precision=target)
+    comparison = compare(
+        truth, outputs, unknown_labels=unknown, target_precision=target, thresholds=thresholds
+    )
     if output:
         write_text(output, json.dumps(comparison.metrics, indent=2, allow_nan=False) + "\n")
     if html:

@@ -4,7 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..data.records import Entity, Record
+from ..data.moving import moved
+from ..data.records import Entity, Range, Record
 from ..errors import SlpnError
 
 
@@ -26,7 +27,8 @@ def align(gold: Sequence[Record], predicted: Sequence[Record], name: str) -> lis
                 )
             guess = _respace(guess, truth.text)
         if truth.unannotated:
-            guess = replace(guess, entities=annotated_only(truth, guess.entities))
+            missed = guess.missed and annotated_only(truth, guess.missed)
+            guess = replace(guess, entities=annotated_only(truth, guess.entities), missed=missed)
         aligned.append(guess)
     if len(gold) != len(predicted):
         extra = max(gold, predicted, key=len)[len(aligned)]
@@ -54,13 +56,7 @@ def _at(record: Record) -> str:
 def _respace(record: Record, text: str) -> Record:
     old, new = ([i for i, c in enumerate(t) if not c.isspace()] for t in (record.text, text))
 
-    def move(entities: Sequence[Entity]) -> list[Entity]:
-        return [
-            e._replace(
-                start=new[bisect_left(old, e.start)], end=new[bisect_left(old, e.end) - 1] + 1
-            )
-            for e in entities
-        ]
+    def move(start: int, end: int) -> Range:
+        return new[bisect_left(old, start)], new[bisect_left(old, end) - 1] + 1
 
-    unknown = None if record.unknown is None else move(record.unknown)
-    return replace(record, text=text, entities=move(record.entities), unknown=unknown)
+    return replace(moved(record, text, move), tokens=record.tokens)

@@ -9,9 +9,14 @@ from .matching import SCHEMES, Matches, scheme_scores
 _RESAMPLES = 1000
 
 
-def resampled_f1(models: Sequence[Matches]) -> np.ndarray:
-    """`(models, schemes, resamples)`. Every model gets the same resamples, so they pair up."""
-    counts = np.stack([matches.documents for matches in models], axis=1)
+def resampled_f1(models: Sequence[Matches], documents: np.ndarray) -> np.ndarray:
+    """`(models, schemes, resamples)`. Every model gets the same resamples, so they pair up.
+
+    `documents` numbers the document of each record.
+    """
+    by_record = np.stack([matches.records for matches in models], axis=1)
+    counts = np.zeros((documents.max() + 1, *by_record.shape[1:]), dtype=by_record.dtype)
+    np.add.at(counts, documents, by_record)
     # Documents with the same counts are interchangeable, and few distinct ones remain.
     patterns, sizes = np.unique(counts.reshape(len(counts), -1), axis=0, return_counts=True)
     table = patterns.astype(float)

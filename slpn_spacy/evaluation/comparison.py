@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
+import numpy as np
+
 from ..data.records import Record
 from ..errors import SlpnError
 from ..scoring.precision import check_target
@@ -12,7 +14,9 @@ from .alignment import align
 from .bootstrap import intervals, resampled_f1
 from .confidence import confidence_metrics, error_kind_metrics
 from .discovery import discovery_metrics
+from .hiding import hiding_metrics
 from .matching import match, scheme_scores
+from .misses import alternative_metrics, missed_metrics
 from .paper import Partitions, paper_metrics, partition
 from .queue import queue_metrics
 from .verdicts import Verdicts, judge
@@ -42,12 +46,17 @@ def compare(
     *,
     unknown_labels: Collection[str] = (),
     target_precision: float = 0.9,
+    thresholds: Mapping[str, float] | None = None,
 ) -> Comparison:
-    """`unknown_labels` are the gold labels that the models never learned."""
+    """`unknown_labels` are the gold labels that the models never learned.
+
+    `thresholds` holds the lowest confidence that a model accepts, for those that say.
+    """
     if not gold or not predictions:
         raise SlpnError("There is nothing to evaluate: give gold documents and a model's output.")
     check_target(target_precision)
     unknown = frozenset(unknown_labels)
+    documents = _document_numbers(gold)
     models, matches = [], []
     entries: list[dict[str, Any]] = []
     for name, unaligned in predictions.items():
@@ -60,16 +69,21 @@ def compare(
         entries.append(
             {
                 "name": name,
-                "schemes": scheme_scores(matches[-1].documents.sum(axis=0)),
+                "schemes": scheme_scores(matches[-1].records.sum(axis=0)),
                 "labels": {label: scheme_scores(c) for label, c in matches[-1].labels.items()},
                 "paper": paper_metrics(model.partitions),
-                "confidence": confidence_metrics(model.verdicts, target_precision),
+                "confidence": confidence_metrics(
+                    model.verdicts, target_precision, (thresholds or {}).get(name)
+                ),
                 "error_kinds": error_kind_metrics(model.verdicts),
+                "alternatives": alternative_metrics(model.verdicts),
+                "missed": missed_metrics(records, model.verdicts),
+                "hiding": hiding_metrics(gold, records, documents),
                 "discovery": discovery_metrics(gold, records, unknown),
                 "review": queue_metrics(records, matches[-1]),
             }
         )
-    resamples = resampled_f1(matches)
+    resamples = resampled_f1(matches, documents)
     for entry, f1 in zip(entries, resamples, strict=True):
         entry["f1_intervals"] = intervals(f1)
     differences = [
@@ -92,3 +106,9 @@ def compare(
         "differences": differences,
     }
     return Comparison(gold, models, metrics)
+
+
+def _document_numbers(records: Sequence[Record]) -> np.ndarray:
+    numbers: dict[int | str, int] = {}
+    keys = (index if r.document is None else r.document for index, r in enumerate(records))
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])

@@ -33,19 +33,19 @@ _MISSED = OUTCOMES.index("missed")
 
 @dataclass(frozen=True)
 class Matches:
-    documents: np.ndarray
-    """`(documents, schemes, outcomes)` counts."""
+    records: np.ndarray
+    """`(records, schemes, outcomes)` counts."""
     labels: dict[str, np.ndarray]
     """`(schemes, outcomes)` counts, matching only the entities of one label."""
 
 
 def match(gold: Sequence[Record], predicted: Sequence[Record]) -> Matches:
     shape = (len(SCHEMES), len(OUTCOMES))
-    documents = np.zeros((len(gold), shape[0] * shape[1]), dtype=np.int32)
+    records = np.zeros((len(gold), shape[0] * shape[1]), dtype=np.int32)
     by_label: dict[str, Counter[int]] = defaultdict(Counter)
     for index, pair in enumerate(zip(gold, predicted, strict=True)):
         truth, guess = _in_units(*pair)
-        documents[index] = np.bincount([*_outcomes(truth, guess)], minlength=documents.shape[1])
+        records[index] = np.bincount([*_outcomes(truth, guess)], minlength=records.shape[1])
         groups: dict[str, tuple[list[Entity], list[Entity]]] = defaultdict(lambda: ([], []))
         for side, entities in enumerate((truth, guess)):
             for entity in entities:
@@ -53,10 +53,10 @@ def match(gold: Sequence[Record], predicted: Sequence[Record]) -> Matches:
         for label, group in groups.items():
             by_label[label].update(_outcomes(*group))
     labels = {
-        label: np.array([counts[cell] for cell in range(documents.shape[1])]).reshape(shape)
+        label: np.array([counts[cell] for cell in range(records.shape[1])]).reshape(shape)
         for label, counts in sorted(by_label.items())
     }
-    return Matches(documents.reshape(-1, *shape), labels)
+    return Matches(records.reshape(-1, *shape), labels)
 
 
 def scheme_scores(counts: np.ndarray) -> dict[str, dict[str, Any]]:

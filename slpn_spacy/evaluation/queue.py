@@ -14,7 +14,7 @@ _BUDGETS = (0.1, 0.2)
 def queue_metrics(predicted: Sequence[Record], matches: Matches) -> dict[str, Any] | None:
     """An error is a strict match that is incorrect, spurious or missed."""
     uncertainty = np.array([record.uncertainty for record in predicted], dtype=float)
-    strict = matches.documents[:, SCHEMES.index("strict")]
+    strict = matches.records[:, SCHEMES.index("strict")]
     errors = strict.sum(axis=1) - strict[:, OUTCOMES.index("correct")]
     if np.isnan(uncertainty).any() or not errors.any():
         return None

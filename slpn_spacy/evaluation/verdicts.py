@@ -11,18 +11,23 @@ from ..data.records import MEASURES, Entity, Record
 from .overlap import overlapping
 
 CORRECT, MISSED = "correct", "missed"
-ERROR_KINDS = ("wrong_type", "wrong_boundary", "spurious", "unknown")
+ERROR_KINDS = ("wrong_type", "wrong_boundary", "spurious", "unknown", MISSED)
 
 
 class Verdict(NamedTuple):
     document: int
     entity: Entity
     kind: str
-    """CORRECT or one of ERROR_KINDS for a prediction, and MISSED for an untouched gold entity."""
+    """CORRECT or one of ERROR_KINDS. The entity is a prediction, unless it was MISSED."""
     gold_label: str | None
     """Of the gold entity that it lies on."""
-    shared: bool
-    """Whether a gold entity has the same boundaries."""
+    overlapped: Sequence[Entity] = ()
+    """The gold entities that a prediction overlaps."""
+
+    @property
+    def shared(self) -> bool:
+        """Whether a gold entity has the same boundaries."""
+        return any(other.range == self.entity.range for other in self.overlapped)
 
 
 @dataclass
@@ -31,6 +36,10 @@ class Verdicts:
     missed: list[Verdict]
     in_domain: np.ndarray
     """For each prediction, whether its document is free of unknown entities."""
+
+    @cached_property
+    def errors(self) -> list[Verdict]:
+        return [verdict for verdict in self.predictions if verdict.kind != CORRECT] + self.missed
 
     @cached_property
     def kinds(self) -> np.ndarray:
@@ -70,7 +79,7 @@ def judge(
                 )
             )
         missed += [
-            Verdict(document, entity, MISSED, entity.label, False)
+            Verdict(document, entity, MISSED, entity.label)
             for index, entity in enumerate(truth.entities)
             if index not in touched
         ]
@@ -82,7 +91,7 @@ def _verdict(
     document: int, entity: Entity, near: list[Entity], unknown: Collection[str]
 ) -> Verdict:
     if not near:
-        return Verdict(document, entity, "spurious", None, False)
+        return Verdict(document, entity, "spurious", None)
     same = next((other for other in near if other.range == entity.range), None)
     other = same or next((other for other in near if other.label in unknown), near[0])
     if same and same.label == entity.label:
@@ -91,4 +100,4 @@ def _verdict(
         kind = "unknown"
     else:
         kind = "wrong_type" if same else "wrong_boundary"
-    return Verdict(document, entity, kind, other.label, same is not None)
+    return Verdict(document, entity, kind, other.label, near)

@@ -30,7 +30,7 @@ def test_counts_equal_nervaluates_in_any_order(pairs):
         ]
 
     ours = match(records(gold), records(predicted))
-    tables = [(ours.documents.sum(axis=0), theirs["overall"])]
+    tables = [(ours.records.sum(axis=0), theirs["overall"])]
     tables += [(ours.labels[label], results) for label, results in theirs["entities"].items()]
     for counts, results in tables:
         assert scheme_scores(counts) == {name: vars(result) for name, result in results.items()}

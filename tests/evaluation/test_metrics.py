@@ -49,6 +49,8 @@ def test_three_partitions(entry):
 def test_the_users_measures(entry):
     assert entry["confidence"]["error"]["auroc"] == 3 / 4
     assert entry["confidence"]["wrong_span"]["auroc"] == pytest.approx(5 / 6)
+    assert entry["confidence"]["average_precision"] == 1 / 2
+    assert entry["confidence"]["threshold"] == 0.9
     overall = entry["confidence"]["all"]
     assert (overall["accepted_share"], overall["accepted_precision"]) == (0.4, 0.5)
     assert {
@@ -58,6 +60,7 @@ def test_the_users_measures(entry):
         "wrong_boundary": (1, 1),
         "spurious": (1, 1),
         "unknown": (1, 1),
+        "missed": (1, None),
     }
     assert entry["discovery"] == pytest.approx(
         {
@@ -96,6 +99,65 @@ def test_paired_intervals_see_a_small_steady_difference():
     assert metrics["differences"][0]["f1_intervals"]["strict"] == pytest.approx(
         [0.01, 0.04], abs=0.005
     )
+
+
+def test_intervals_resample_whole_documents():
+    gold = [Record("a", [span(0, "A")], document=str(i // 100)) for i in range(400)]
+    guess = gold[:200] + [Record("a", [span(0, "B")])] * 200
+    assert compare(gold, {"m": guess}).metrics["models"][0]["f1_intervals"]["strict"] == [0, 1]
+
+
+def reading(word, label, words=1):
+    return dict(zip(("start", "end", "label"), span(word, label, words), strict=False))
+
+
+@pytest.mark.parametrize("indent", [0, 3])
+def test_alternatives_and_likely_misses(indent):
+    def moved(start, end, label, **_):
+        return {"start": start + indent, "end": end + indent, "label": label}
+
+    def guess(word, label, *readings, **scores):
+        scores["alternatives"] = [moved(**each) for each in readings]
+        return Entity(**moved(**reading(word, label)), scores=scores)
+
+    gold = Record(TEXT, [span(0, "A"), span(1, "A", 2), span(4, "A"), span(5, "A"), span(6, "A")])
+    entities = [
+        guess(0, "B", *(reading(0, label) for label in "CDEA")),
+        guess(1, "A", reading(1, "B"), reading(1, "A", 2)),
+        guess(3, "A"),
+    ]
+    missed = [guess(word, label, confidence=0.5) for word, label in ((4, "A"), (5, "B"), (7, "A"))]
+    predicted = Record(" " * indent + TEXT, entities, missed=[*missed, missed[-1]])
+    entry = compare([gold], {"m": [predicted]}).metrics["models"][0]
+    assert entry["alternatives"] == {"wrong_entities": 2, "right_in_first_3": 0.5}
+    assert entry["missed"] == {
+        "spans": 4,
+        "missed_entities": 3,
+        "recall": 1 / 3,
+        "precision": 1 / 4,
+        "overlap_recall": 2 / 3,
+        "overlap_precision": 2 / 4,
+        "calibration_error": 0.25,
+    }
+
+
+def test_an_entity_is_held_only_if_every_word_of_it_is_hidden():
+    names = [span(0, "A", 2), span(4, "B", 2)]
+    gold = [Record(TEXT, names, document="x"), Record(TEXT, document="x"), Record(TEXT)]
+    scores = [(*span(i, "").range, s) for i, s in enumerate([0.9, 0.8, 0.5, 0, 0.9, 0.25, 0, 0])]
+    entities = [span(0, "B"), span(1, "B"), span(4, "B")]
+    first = Record(TEXT, entities, cover=[span(0, "", 6)], cover_scores=scores)
+    predicted = [first, *[Record(TEXT, cover=[])] * 2]
+    hiding = compare(gold, {"m": predicted}).metrics["models"][0]["hiding"]
+    assert hiding["entities"] == {
+        "held": 0.5,
+        "words_hidden": 3 / 24,
+        "documents_without_leak": 0.5,
+        "held_by_label": {"A": 1, "B": 0},
+    }
+    assert [hiding["cover"][key] for key in ("held", "words_hidden")] == [1, 6 / 24]
+    assert hiding["curve"]["held"] == [0.5, 1]
+    assert hiding["curve"]["words_hidden"] == pytest.approx([3 / 24, 5 / 24])
 
 
 def test_review_queue_shares():
