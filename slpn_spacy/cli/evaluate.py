@@ -4,12 +4,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..data.records import Record, count_labels
+from ..data.records import ReadOptions, Record, count_labels
 from ..errors import SlpnError
-from ..outputs import check_output_file, write_text
+from ..outputs import check_output_file, refuse_existing, write_text
 from . import options
 
+_JSON_SIGNATURE, _HTML_SIGNATURE = b'\n  "unknown_labels": [', b"<title>Entity recognition on "
 
+
+@options.reads_labels
 def evaluate(
     gold: Annotated[Path, Argument(help="An annotation file.", show_default=False)],
     model: Annotated[
@@ -26,18 +29,21 @@ def evaluate(
     ] = None,
     target_precision: options.TargetPrecision = None,
     gpu: options.Gpu = -1,
-    encoding: options.Encoding = "utf-8",
-    tag_names: options.TagNames = "",
-    tag_column: options.TagColumn = None,
-    keep_longest: options.KeepLongest = False,
+    overwrite: options.Overwrite = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Score models against gold annotations, and compare them."""
     if not model and not predictions:
         raise SlpnError("Give something to evaluate: --model, --predictions, or several of them.")
-    for path in filter(None, (output, html)):
-        check_output_file(path, [gold, *(predictions or ())])
-    read = options.Reader(encoding, tag_names, tag_column, keep_longest)
-    truth = read([gold])
+    if output and html and output.resolve() == html.resolve():
+        raise SlpnError(f"--output and --html both name {html}. Give each its own file.")
+    for path, signature in ((output, _JSON_SIGNATURE), (html, _HTML_SIGNATURE)):
+        if path:
+            check_output_file(path, [gold, *(predictions or ())])
+            if not overwrite:
+                refuse_existing(path, signature=signature)
+    truth = options.read_labels([gold], reading)
     labels = set(count_labels(truth))
     unknown = set(options.comma_list(leave_out or "")) - {"none"}
     if strays := unknown - labels:
@@ -62,7 +68,9 @@ def evaluate(
         if len(pipes) == 1:
             thresholds[name] = pipes[0].threshold
     for path in predictions or ():
-        outputs[_distinct(str(path), outputs)] = read([path], predictions=True)
+        outputs[_distinct(str(path), outputs)] = options.read_labels(
+            [path], reading, predictions=True
+        )
     if leave_out is None and known:
         unknown = (
             labels - known - {e.label for rs in outputs.values() for r in rs for e in r.entities}

@@ -42,6 +42,7 @@ def comparison_tables(metrics: Metrics) -> Iterator[Table]:
         "F1 as the paper counts it": ("paper", "f1"),
         "OOD AUROC of vacuity": ("paper", "ood", "vacuity", "auroc"),
         "OOD AUPR of vacuity": ("paper", "ood", "vacuity", "aupr"),
+        "Average precision by confidence": ("confidence", "average_precision"),
         "Error AUROC of confidence": ("confidence", "error", "auroc"),
         "Wrong-span AUROC, predicted only": ("confidence", "wrong_span", "auroc"),
     }
