@@ -6,14 +6,13 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
-from slpn_spacy.corpus import datasets
-
 from slpn_spacy import SlpnError
 from slpn_spacy.cli.app import new_app, run
 from slpn_spacy.cli.convert import convert as convert_files
 from slpn_spacy.cli.evaluate import evaluate as evaluate_models
 from slpn_spacy.cli.split import split as split_files
 from slpn_spacy.cli.train import train as train_files
+from slpn_spacy.data import datasets
 from slpn_spacy.data.read import read_files
 from slpn_spacy.data.split import labels_to_leave_out, shuffled
 

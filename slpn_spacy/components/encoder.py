@@ -1,7 +1,6 @@
 """Our transformer encoder: an ordinary `tok2vec` layer that `slpn_ner` can ask more of."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -12,9 +11,10 @@ from thinc.types import Floats2d
 from torch import Tensor, nn
 
 from ..encoders import transformer
+from ..encoders.threads import built_once
 from ..errors import SlpnError
 from ..text.pieces import MARGIN, Window, WindowCutter, Windows
-from ..text.words import Segment, Words
+from ..text.words import DEFAULT_CUTTING, Cutting, Segment, Words
 from .shim import ModuleShim
 
 Precision = Literal["auto", "int8", "float32"]
@@ -39,13 +39,17 @@ class EncoderShim(ModuleShim):
     def fetch(self) -> None:
         from ..encoders.pretrained import fetch_encoder
 
-        self.reset(*fetch_encoder(self.name, self.layers))
+        description, weights = fetch_encoder(self.name, self.layers)
+        self.reset(description | {"cutting": DEFAULT_CUTTING._asdict()}, weights)
+
+    def reset(self, cfg: dict[str, Any], weights: dict[str, Tensor]) -> None:
         vars(self).pop("cutter", None)
+        super().reset(cfg, weights)
 
     def build(self) -> nn.Module:
         from ..encoders.pretrained import build_encoder
 
-        return build_encoder(self.cfg["config"])
+        return build_encoder(self.cfg["config"], cases=self.cfg["cases"])
 
     def changed(self) -> None:
         vars(self).pop("int8", None)
@@ -79,12 +83,13 @@ class EncoderShim(ModuleShim):
         windows = self.cutter(words.texts, segments)
         return _pool(transformer.sample(self.module, windows.ids, passes, seed).unbind(), windows)
 
-    @cached_property
+    @built_once
     def cutter(self) -> WindowCutter:
         size = min(self.window, self.cfg["max_pieces"])
-        return WindowCutter(self.cfg["tokenizer"], unknown_id=self.cfg["unknown_id"], size=size)
+        tokenizer, unknown_id = self.cfg["tokenizer"], self.cfg["unknown_id"]
+        return WindowCutter(tokenizer, unknown_id=unknown_id, size=size, cases=self.cfg["cases"])
 
-    @cached_property
+    @built_once
     def int8(self) -> Callable[[Sequence[Window]], tuple[Tensor, Tensor]]:
         from ..encoders.int8 import Int8Encoder
 
@@ -128,7 +133,7 @@ def _init(model: Model, X: Any = None, Y: Any = None) -> None:
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
     """The layer as other components use it: a row per token, with zeros for whitespace."""
     shim: Any = model.shims[0]
-    words = Words(docs)
+    words = Words(docs, cutting=Cutting(**shim.cfg["cutting"])._replace(skip_markup=False))
     with torch.set_grad_enabled(is_train):
         parts = [shim.encode(words, block, int8=False).last for block in words.blocks(BLOCK_WORDS)]
         flat = torch.cat([torch.empty(0, model.get_dim("nO"), device=shim.device), *parts])

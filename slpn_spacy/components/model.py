@@ -1,6 +1,5 @@
 """The Thinc model of `slpn_ner`: a PyTorch head over a `tok2vec` layer."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -14,15 +13,11 @@ from ..arrays import Floats
 from ..errors import SlpnError
 from ..heads.base import Head, HeadInput
 from ..scoring.methods import Method
-from ..text.words import Segment, Words
+from ..text.words import DEFAULT_CUTTING, Cutting, Segment, Words
 from .encoder import BLOCK_WORDS, own_encoder
 from .gold import Gold
 from .shim import ModuleShim
 from .vectors import WordVectors, word_vectors
-
-# PyTorch's OpenMP threads do not survive a fork, and a child that waits for them hangs.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 MakeHead = Callable[[int, int], Head]
 """From the vectors' width and the number of tags."""
@@ -78,7 +73,7 @@ def predict_blocks(
     if not head_shim(model).cfg:
         raise SlpnError("slpn_ner has no weights. Load a trained pipeline, or call nlp.initialize.")
     with torch.no_grad():
-        encoded = word_vectors(model.get_ref("tok2vec"), docs, head_shim(model).device, int8=int8)
+        encoded = _encode(model, docs, int8=int8)
     return encoded.words, (_predict(model, encoded, b) for b in encoded.words.blocks(BLOCK_WORDS))
 
 
@@ -101,7 +96,7 @@ def _predict(model: Model, encoded: WordVectors, segments: list[Segment]) -> Blo
 def learn(model: Model, docs: Sequence[Doc], find_gold: Callable[[Words], Gold]) -> float:
     """Accumulate the gradient of the mean loss per annotated word, and return that loss."""
     shim = head_shim(model)
-    encoded = word_vectors(model.get_ref("tok2vec"), docs, shim.device, int8=False)
+    encoded = _encode(model, docs, int8=False)
     gold = find_gold(encoded.words)
     annotated = int((gold.tags >= 0).sum())
     loss = torch.zeros(())
@@ -114,6 +109,12 @@ def learn(model: Model, docs: Sequence[Doc], find_gold: Callable[[Words], Gold])
         loss.backward()
     encoded.backprop()
     return loss.item()
+
+
+def _encode(model: Model, docs: Sequence[Doc], *, int8: bool) -> WordVectors:
+    shim = head_shim(model)
+    cutting = Cutting(**shim.cfg["cutting"])
+    return word_vectors(model.get_ref("tok2vec"), docs, shim.device, int8=int8, cutting=cutting)
 
 
 def _head_input(vectors: Tensor, words: Words, segments: Sequence[Segment]) -> HeadInput:
@@ -130,7 +131,8 @@ def _init(model: Model, X: list[Doc], Y: Any = None) -> None:
             "slpn_ner listens to a transformer that is not there. Add a `transformer` component "
             "before it, or use slpn.Encoder.v1 as the model's tok2vec."
         )
-    head_shim(model).reset({"width": widths[0], "n_tags": model.get_dim("nO")}, {})
+    sizes = {"width": widths[0], "n_tags": model.get_dim("nO")}
+    head_shim(model).reset(sizes | {"cutting": DEFAULT_CUTTING._asdict()}, {})
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats], Callable]:

@@ -8,12 +8,16 @@ import torch
 from thinc.api import Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
 from torch import Tensor, nn
 
+from ..encoders.threads import building, prepare_process
+from .migrations import upgrade_settings
+
 
 class ModuleShim(Shim):
     """`cfg` holds what `build` needs. The module is built when it is first asked for."""
 
     def __init__(self, *, lr_scale: float = 1.0) -> None:
         super().__init__(None)
+        prepare_process()
         self.lr_scale = lr_scale
         self.device = get_torch_default_device()
         self._loaded: dict[str, Tensor] = {}
@@ -32,11 +36,13 @@ class ModuleShim(Shim):
     @property
     def module(self) -> Any:
         if self._model is None:
-            with torch.inference_mode(False):
-                module = self.build()
-                if self._loaded:
-                    module.load_state_dict(self._loaded, assign=True)
-                self._model, self._loaded = module.to(self.device).eval(), {}
+            with building(), torch.inference_mode(False):
+                if self._model is None:
+                    module = self.build()
+                    if self._loaded:
+                        module.load_state_dict(self._loaded, assign=True)
+                    self._model = module.to(self.device).eval()
+                    self._loaded = {}
         return self._model
 
     @property
@@ -70,5 +76,5 @@ class ModuleShim(Shim):
 
     def from_bytes(self, data: bytes) -> "ModuleShim":
         message = srsly.msgpack_loads(data)
-        self.reset(message["cfg"], safetensors.torch.load(message["weights"]))
+        self.reset(upgrade_settings(message["cfg"]), safetensors.torch.load(message["weights"]))
         return self

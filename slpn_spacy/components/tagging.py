@@ -50,6 +50,7 @@ def tag_docs(
         breaks,
         taken | words.flags(words.punctuation),
         lattice,
+        words.flags(words.glued),
     )
 
 
@@ -75,4 +76,6 @@ def _lattice(scores: Floats, words: Words, taken: Bools) -> Lattice:
         before, after = (tags.roles(scores[at].argmax(axis=1)) for at in (starts - 1, starts))
         crossed = (before == BEGIN) | (before == INSIDE) | (after == INSIDE) | (after == END)
         starts = starts[words.flags(words.bounds)[starts] | ~crossed]
+    if words.walls:
+        starts = np.flatnonzero(words.flags([*starts.tolist(), *words.walls]))
     return Lattice(scores, np.diff(starts, append=len(scores)))

@@ -10,7 +10,7 @@ from thinc.api import Model, torch2xp, xp2torch
 from torch import Tensor
 
 from ..errors import SlpnError
-from ..text.words import Segment, Words
+from ..text.words import DEFAULT_CUTTING, Cutting, Segment, Words
 from .encoder import Vectors, own_encoder
 
 
@@ -23,22 +23,29 @@ class WordVectors(NamedTuple):
 
 
 def word_vectors(
-    tok2vec: Model, docs: Sequence[Doc], device: torch.device, *, int8: bool
+    tok2vec: Model,
+    docs: Sequence[Doc],
+    device: torch.device,
+    *,
+    int8: bool,
+    cutting: Cutting = DEFAULT_CUTTING,
 ) -> WordVectors:
     """It trains if PyTorch's gradients are enabled."""
     encoder = own_encoder(tok2vec)
     if encoder is None:
-        return _layer_vectors(tok2vec, docs, device)
-    words = Words(docs)
+        return _layer_vectors(tok2vec, docs, device, cutting)
+    words = Words(docs, cutting=cutting)
     return WordVectors(
         words, lambda segments: encoder.encode(words, segments, int8=int8), lambda: None
     )
 
 
-def _layer_vectors(tok2vec: Model, docs: Sequence[Doc], device: torch.device) -> WordVectors:
+def _layer_vectors(
+    tok2vec: Model, docs: Sequence[Doc], device: torch.device, cutting: Cutting
+) -> WordVectors:
     """Another layer has no middle layer to give, so its output stands in for that."""
     training = torch.is_grad_enabled()
-    words = Words(docs)
+    words = Words(docs, cutting=cutting)
     if not len(words):  # The stock listener fails on a batch with nothing in it.
         return WordVectors(words, lambda _: Vectors(torch.empty(0), torch.empty(0)), lambda: None)
     # In training, a listener must get the very batch that its upstream component saw.
@@ -46,7 +53,7 @@ def _layer_vectors(tok2vec: Model, docs: Sequence[Doc], device: torch.device) ->
     outputs, backprop = tok2vec([docs[index] for index in chosen], training)
     arrays = dict(zip(chosen, outputs, strict=True))
     hidden = [_unread(doc, arrays[i]) if i in arrays else () for i, doc in enumerate(docs)]
-    words = Words(docs, hidden)
+    words = Words(docs, hidden, cutting)
     tokens = [words.tokens[start:end] for start, end in pairwise(words.bounds)]
     xp = tok2vec.ops.xp
     rows = [arrays[index][tokens[index]] for index in chosen if tokens[index]]

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ..text.pieces import Window
 from .int8_graph import build_graph, embed
+from .threads import building
 from .transformer import by_length, gather
 
 _PIECES_PER_RUN = 384
@@ -51,15 +52,19 @@ class Int8Encoder:
     def _session(self, threads: int) -> Any:
         key = (os.getpid(), threads)  # A session's threads do not survive a fork.
         if key not in self._sessions:
-            # ONNX Runtime reports to Microsoft unless this is set before it starts.
-            os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-            import onnxruntime
-
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = threads
-            options.add_session_config_entry("session.force_spinning_stop", "1")
-            options.enable_mem_pattern = False
-            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-            providers = ["CPUExecutionProvider"]
-            self._sessions[key] = onnxruntime.InferenceSession(self._graph, options, providers)
+            with building():
+                if key not in self._sessions:
+                    self._sessions[key] = self._start(threads)
         return self._sessions[key]
+
+    def _start(self, threads: int) -> Any:
+        # ONNX Runtime reports to Microsoft unless this is set before it starts.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.enable_mem_pattern = False
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        return onnxruntime.InferenceSession(self._graph, options, ["CPUExecutionProvider"])

@@ -16,6 +16,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor
 
+from ..text.pieces import CASE_STEP
 from .transformer import ROBERTA_TYPES, first_position, middle_layer
 
 _BERT = {
@@ -43,7 +44,9 @@ def supports(config: Mapping[str, Any]) -> bool:
 def embed(config: Mapping[str, Any], weights: Mapping[str, Tensor], ids: np.ndarray) -> np.ndarray:
     """The graph's input for `(windows, pieces)` ids. The big word table stays out of it."""
     first = first_position(config)
-    vectors = weights["embeddings.word_embeddings.weight"].numpy()[ids]
+    vectors = weights["embeddings.word_embeddings.weight"].numpy()[ids % CASE_STEP]
+    if (cases := weights.get("case_embeddings.weight")) is not None:
+        vectors += cases.numpy()[ids // CASE_STEP]
     vectors += weights["embeddings.position_embeddings.weight"].numpy()[first:][: ids.shape[1]]
     if (types := weights.get("embeddings.token_type_embeddings.weight")) is not None:
         vectors += types.numpy()[0]

@@ -9,9 +9,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ..text.pieces import Window
+from ..text.pieces import CASE_STEP, Window
+from .dropout import sampling
 
 ROBERTA_TYPES = ("roberta", "xlm-roberta", "camembert")
+_FLOAT32_ONLY = ("deberta",)
+"""Its attention mask overflows bfloat16."""
 _PIECES_PER_RUN = 2048
 _PADDING_ALLOWED = 128
 _PIECES_PER_ROW = 64
@@ -64,7 +67,7 @@ def _run(module: Any, windows: list[Window], first: int | None) -> tuple[Tensor,
         )
 
     owner = grid(owners, -1)
-    inputs = {"input_ids": grid(torch.tensor([*chain(*windows)]), windows[0][-1])}
+    inputs = _inputs(module, grid(torch.tensor([*chain(*windows)]), windows[0][-1]))
     if first is None:
         inputs["attention_mask"] = (owner >= 0).long()
     else:
@@ -72,7 +75,8 @@ def _run(module: Any, windows: list[Window], first: int | None) -> tuple[Tensor,
         inputs["position_ids"] = grid(positions, 0) + first
         if hasattr(module.embeddings, "token_type_embeddings"):
             inputs["token_type_ids"] = torch.zeros_like(owner)
-    half = torch.is_grad_enabled() and (
+    may_round = torch.is_grad_enabled() and module.config.model_type not in _FLOAT32_ONLY
+    half = may_round and (
         cpu_has_bfloat16() if device.type == "cpu" else torch.cuda.is_bf16_supported(False)
     )
     with torch.autocast(device.type, torch.bfloat16, enabled=half):
@@ -83,6 +87,13 @@ def _run(module: Any, windows: list[Window], first: int | None) -> tuple[Tensor,
         for layer in (output.last_hidden_state, middle)
     )
     return last, middle
+
+
+def _inputs(module: Any, ids: Tensor) -> dict[str, Tensor]:
+    if not hasattr(module, "case_embeddings"):
+        return {"input_ids": ids}
+    pieces = module.get_input_embeddings()(ids % CASE_STEP)
+    return {"inputs_embeds": pieces + module.case_embeddings(ids // CASE_STEP)}
 
 
 def _lay_out(sizes: list[int], *, share: bool) -> tuple[list[int], int, int]:
@@ -104,13 +115,10 @@ def sample(module: nn.Module, windows: Sequence[Window], passes: int, seed: int)
     """
     device = next(module.parameters()).device
     outputs = []
-    module.train()
-    with torch.random.fork_rng([] if device.type == "cpu" else [device]):
-        for window in windows:
-            torch.manual_seed(seed)
+    for window in windows:
+        with sampling(seed):
             ids = torch.tensor([window] * passes, device=device)
-            outputs.append(module(input_ids=ids).last_hidden_state)
-    module.eval()
+            outputs.append(module(**_inputs(module, ids)).last_hidden_state)
     return torch.cat(outputs, dim=1)
 
 

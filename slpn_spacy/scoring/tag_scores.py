@@ -23,6 +23,8 @@ class TagScores:
     explained: Bools
     """Never unknown: punctuation, and the words in other components' entities."""
     lattice: Lattice
+    glued: Bools | None = None
+    """The words that a tokenizer left stuck to a mark, so that a name in one cannot be found."""
 
     @cached_property
     def top_probability(self) -> Floats:

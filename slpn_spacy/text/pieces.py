@@ -10,7 +10,13 @@ from tokenizers import Tokenizer
 from .words import Segment
 
 Window = Sequence[int]
-"""Word piece ids, with the encoder's special tokens around them."""
+"""Word piece ids, with the encoder's special tokens around them.
+
+Each also holds its word's case, as a multiple of CASE_STEP.
+"""
+
+CASE_STEP = 2**24
+CASES = UNTOLD, LOWER, CAPITALISED, UPPER = range(4)
 
 PIECES_PER_WORD = 16
 MARGIN = 16
@@ -30,7 +36,8 @@ class Windows(NamedTuple):
 class WindowCutter:
     """Cuts by pieces, so no word is lost to the encoder's limit, however it is spelt."""
 
-    def __init__(self, tokenizer_json: str, *, unknown_id: int, size: int) -> None:
+    def __init__(self, tokenizer_json: str, *, unknown_id: int, size: int, cases: bool) -> None:
+        self._cases = cases
         tokenizer = Tokenizer.from_str(tokenizer_json)
         tokenizer.no_padding()
         tokenizer.no_truncation()
@@ -41,18 +48,22 @@ class WindowCutter:
         self._room = size - len(self._opening) - len(self._closing)
 
         @lru_cache(_CACHED_WORDS)
-        def pieces(word: str) -> list[int]:
+        def pieces(word: str, told: bool) -> list[int]:
             # Byte-level vocabularies know a word by the space before it. Others ignore it.
             ids = tokenizer.encode(f" {word}", add_special_tokens=False).ids
-            return ids[:PIECES_PER_WORD] or [unknown_id]
+            case = CASE_STEP * (_case(word) if told else UNTOLD)
+            return [piece + case for piece in ids[:PIECES_PER_WORD] or [unknown_id]]
 
         self._cached_pieces = pieces
 
-    def pieces(self, words: Iterable[str]) -> list[list[int]]:
+    def pieces(self, words: Sequence[str]) -> list[list[int]]:
         """A token too long to be a word gets one piece, lest it drown its neighbours."""
-        known = self._cached_pieces
+        known, told = self._cached_pieces, self._cases and _tells_case(words)
         return [
-            known(w) if len(w) <= _LONGEST_WORD else known(w[:_LONGEST_WORD])[:1] for w in words
+            known(word, told)
+            if len(word) <= _LONGEST_WORD
+            else known(word[:_LONGEST_WORD], told)[:1]
+            for word in words
         ]
 
     def __call__(self, words: Sequence[str], segments: Iterable[Segment]) -> Windows:
@@ -84,3 +95,14 @@ class WindowCutter:
         for part in range(parts):
             low, high = (len(before) + i * len(own) // parts for i in (part, part + 1))
             yield ids[max(0, low - MARGIN) : low], ids[low:high], ids[high : high + MARGIN]
+
+
+def _tells_case(words: Sequence[str]) -> bool:
+    """Capitals say nothing in a sentence that has none, or in which every word has one."""
+    return not "".join(words).islower() and any(map(str.islower, words))
+
+
+def _case(word: str) -> int:
+    if word == word.lower():
+        return LOWER
+    return UPPER if len(word) > 1 and word.isupper() else CAPITALISED

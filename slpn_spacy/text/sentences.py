@@ -1,32 +1,29 @@
 """Where a text is cut for the encoder.
 
-Each sentence is read on its own, so its scores do not depend on the text around it. A wrong
-cut costs some context and no entity, because decoding runs across cuts.
+Each sentence is encoded on its own. A wrong cut costs some context and no entity, because
+decoding runs across cuts.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+
+from .lines import LINE_RULES
 
 _STOP = re.compile(r"[.!?…。！？؟।]+")
 _CLOSERS = frozenset("”’»)]」』")
 _ABBREVIATIONS = frozenset(["mr", "mrs", "ms", "dr", "st", "mt", "ft", "jr", "prof", "vs"])
-_SHORT_RUN, _LONG_RUN = 12, 100
 
 
-def sentence_ends(words: Sequence[str], newlines: Mapping[int, int]) -> Iterator[int]:
-    """The end of each sentence. `newlines` counts the line breaks before a word.
+def sentence_ends(words: Sequence[str], newlines: Mapping[int, int], line_rule: str) -> set[int]:
+    """After a stop mark, at a blank line, and at the lone line breaks that the rule picks.
 
-    A stop mark or a blank line ends a sentence. A lone line break may be wrapped prose or the
-    end of an item in a list. It ends a sentence in a run of words that is too long for one,
-    or that is not short and has no stop mark to close it.
+    `newlines` counts the line breaks before a word.
     """
     stops = _after_stops(words)
+    if not newlines:
+        return stops
     blank_lines = (index for index, count in newlines.items() if count > 1)
-    for start, end in pairwise(sorted({0, len(words), *stops, *blank_lines})):
-        if newlines and end - start > (_LONG_RUN if end in stops else _SHORT_RUN):
-            yield from (index for index in range(start + 1, end) if index in newlines)
-        yield end
+    return {*stops, *blank_lines, *LINE_RULES[line_rule](words, newlines, stops)}
 
 
 def _after_stops(words: Sequence[str]) -> set[int]:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,11 +11,13 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..arrays import Bools, Ints
+from .markup import MarkedTokens, marked_tokens
 from .sentences import sentence_ends
 from .spans import Spans
 
 SEGMENT_WORDS = 96
 _INVISIBLE = frozenset(["Cc", "Cf", "Zl", "Zp", "Zs"])
+_UNMARKED = MarkedTokens(set(), set(), [], [])
 
 
 class Segment(NamedTuple):
@@ -27,14 +29,33 @@ class Segment(NamedTuple):
     sentence_end: int
 
 
+class Cutting(NamedTuple):
+    """How Docs become words and sentences. A pipeline saves its choices."""
+
+    skip_markup: bool = True
+    line_rule: str = "by_shape"
+    """A key of `LINE_RULES`."""
+    given_sentences: bool = True
+    """Whether `Token.is_sent_start` overrules our own cuts, where it is set."""
+
+
+DEFAULT_CUTTING = Cutting()
+
+
 class Words:
-    """The tokens of `docs` that show something, numbered from 0 across the batch.
+    """The tokens of `docs` that are neither invisible nor mark-up, numbered across the batch.
 
     `hidden` names further tokens to pass over, for each Doc.
     """
 
-    def __init__(self, docs: Sequence[Doc], hidden: Sequence[Collection[int]] = ()) -> None:
+    def __init__(
+        self,
+        docs: Sequence[Doc],
+        hidden: Sequence[Collection[int]] = (),
+        cutting: Cutting = DEFAULT_CUTTING,
+    ) -> None:
         self.docs = docs
+        self.cutting = cutting
         self.texts: list[str] = []
         self.tokens: list[int] = []
         """Each word's index in its Doc."""
@@ -42,6 +63,10 @@ class Words:
         """The words of `docs[i]` are `bounds[i]:bounds[i + 1]`."""
         self.segments: list[Segment] = []
         self.punctuation: list[int] = []
+        self.walls: list[int] = []
+        """The words that no entity reaches from the left: those after a bullet or a bar."""
+        self.glued: list[int] = []
+        """The words that the tokenizer left stuck to a mark. A name in one cannot be found."""
         self._keys: list[int] = []
         for index, doc in enumerate(docs):
             self._add(doc, hidden[index] if hidden else ())
@@ -85,21 +110,38 @@ class Words:
 
     def _add(self, doc: Doc, hidden: Collection[int]) -> None:
         first = len(self.texts)
+        tokens = list(doc)
+        texts = [token.text for token in tokens]
+        marked = self.cutting.skip_markup and not all(map(str.isalnum, texts))
+        markup = marked_tokens(doc) if marked else _UNMARKED
         newlines: dict[int, int] = {}
-        for index, token in enumerate(doc):
-            text = token.text
+        for index, text in enumerate(texts):
+            if index in markup.skipped:
+                continue
             if index not in hidden and (text.isalnum() or _shows(text)):
-                if token.is_punct:
+                if tokens[index].is_punct:
                     self.punctuation.append(len(self.texts))
                 self.texts.append(text)
                 self.tokens.append(index)
-                self._keys.append(token.lower)
+                self._keys.append(tokens[index].lower)
             elif breaks := text.count("\n"):
                 position = len(self.texts) - first
                 newlines[position] = newlines.get(position, 0) + breaks
-        self.bounds.append(len(self.texts))
-        ends = [first + end for end in sentence_ends(self.texts[first:], newlines)]
-        for start, end in pairwise([first, *ends]):
+        last = len(self.texts)
+        self.bounds.append(last)
+
+        def words_at(indices: Iterable[int]) -> list[int]:
+            return [bisect_left(self.tokens, index, first) for index in indices]
+
+        self.walls += words_at(markup.blocks + markup.bars)
+        self.glued += words_at(sorted(markup.glued.difference(markup.skipped, hidden)))
+        newlines.update((word - first, 2) for word in words_at(markup.blocks))
+        ends = sentence_ends(self.texts[first:], newlines, self.cutting.line_rule)
+        ends = {first + end for end in ends}
+        if self.cutting.given_sentences and doc.has_annotation("SENT_START"):
+            ends = {end for end in ends - {last} if tokens[self.tokens[end]].is_sent_start is None}
+            ends.update(words_at(token.i for token in tokens if token.is_sent_start))
+        for start, end in pairwise(sorted({first, *ends, last})):
             parts = -((start - end) // SEGMENT_WORDS)
             cuts = [start + part * (end - start) // parts for part in range(parts + 1)]
             self.segments += [Segment(*part, start, end) for part in pairwise(cuts)]

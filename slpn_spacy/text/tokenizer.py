@@ -1,0 +1,46 @@
+"""A tokenizer that frees names from the marks that are glued to them."""
+
+from collections.abc import Callable
+
+from spacy import registry
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
+
+from .markup import find_marks
+
+
+class MarkupTokenizer(Tokenizer):
+    """Each mark is one token. The language's own rules cut the text between marks."""
+
+    def __call__(self, text: str) -> Doc:
+        marks = list(find_marks(text))
+        if not marks:
+            return super().__call__(text)
+        words: list[str] = []
+        spaces: list[bool] = []
+        at = 0
+        for start, end, _ in [*marks, (len(text), len(text), "")]:
+            if words and at < start and text[at] == " ":
+                spaces[-1], at = True, at + 1
+            for token in super().__call__(text[at:start]):
+                words.append(token.text)
+                spaces.append(bool(token.whitespace_))
+            if start < end:
+                words.append(text[start:end])
+                spaces.append(False)
+            at = end
+        return Doc(self.vocab, words=words, spaces=spaces)
+
+
+def split_markup(nlp: Language) -> Language:
+    """A language that is not cut by spaCy's rules, such as Chinese, keeps its tokenizer."""
+    if type(nlp.tokenizer) is Tokenizer:
+        nlp.tokenizer = MarkupTokenizer(*nlp.tokenizer.__reduce__()[1])
+    return nlp
+
+
+@registry.callbacks("slpn.split_markup.v1")
+def make_split_markup() -> Callable[[Language], Language]:
+    """For `[nlp.after_creation]`."""
+    return split_markup
