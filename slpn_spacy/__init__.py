@@ -7,13 +7,20 @@ from .errors import SlpnError
 
 if TYPE_CHECKING:
     from .api import evaluate
+    from .components.extensions import register_extensions
+    from .components.shared_zone import SharedZone
     from .display.view import render
 
-__all__ = ["SlpnError", "evaluate", "render"]
+__all__ = ["SharedZone", "SlpnError", "evaluate", "register_extensions", "render"]
 __version__ = "0.1.0"
 
 # Importing spaCy imports PyTorch, which takes seconds, so these load on first use.
-_LAZY = {"evaluate": ".api", "render": ".display.view"}
+_LAZY = {
+    "SharedZone": ".components.shared_zone",
+    "evaluate": ".api",
+    "register_extensions": ".components.extensions",
+    "render": ".display.view",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -42,6 +42,25 @@ def model(tmp_path_factory, encoder, split):
     return folder
 
 
+@pytest.fixture(scope="session")
+def covering_model(tmp_path_factory, model):
+    """The same pipeline, with a recall promise in force."""
+    import spacy
+
+    folder = tmp_path_factory.mktemp("covering")
+    spacy.load(model, config={"components.slpn_ner.target_recall": 0.8}).to_disk(folder)
+    return folder
+
+
+@pytest.fixture
+def write_records(write):
+    def write_records(name, records):
+        rows = [{"text": r.text, "entities": [e[:3] for e in r.entities]} for r in records]
+        return write(name, rows)
+
+    return write_records
+
+
 @pytest.fixture
 def nlp(model):
     import spacy

@@ -6,10 +6,10 @@ import spacy
 from spacy.language import Language
 from thinc.api import require_gpu, set_gpu_allocator
 
+from .. import outputs
 from ..errors import SlpnError
-from ..outputs import staged
-from ..scoring.precision import check_target
-from .ner import SlpnNer
+from ..scoring.promises import check_target
+from .base import ScoringPipe
 
 _PIPELINE_FILES = {"config.cfg", "meta.json", "tokenizer", "vocab"}
 
@@ -42,45 +42,43 @@ def load_pipeline(model: str) -> Language:
         ) from None
 
 
-def components(nlp: Language) -> list[SlpnNer]:
-    return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, SlpnNer)]
+def components(nlp: Language) -> list[ScoringPipe]:
+    return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, ScoringPipe)]
 
 
-def find_component(nlp: Language, name: str | None = None) -> SlpnNer:
+def find_component(nlp: Language, name: str | None = None) -> ScoringPipe:
     pipes = [pipe for pipe in components(nlp) if name in (None, pipe.name)]
     if len(pipes) != 1:
         names = ", ".join(pipe.name for pipe in components(nlp))
         raise SlpnError(
-            f"Choose one of the pipeline's slpn_ner components with --component: {names}."
+            f"Choose one of the pipeline's scoring components with --component: {names}."
             if names
-            else "The pipeline has no slpn_ner component. Train one with `slpn train`."
+            else "The pipeline has no slpn_ner or slpn_scorer. Run `slpn train` or `slpn adopt`."
         )
     return pipes[0]
 
 
-def set_target_precision(nlp: Language, pipe: SlpnNer, precision: float) -> None:
+def set_target_precision(nlp: Language, pipe: ScoringPipe, precision: float) -> None:
     """On the component, and in the config that will be saved."""
     pipe.target_precision = check_target(precision)
     nlp.get_pipe_config(pipe.name)["target_precision"] = precision
 
 
+def set_target_recall(nlp: Language, pipe: ScoringPipe, recall: float | None) -> None:
+    pipe.target_recall = None if recall is None else check_target(recall, "recall")
+    nlp.get_pipe_config(pipe.name)["target_recall"] = recall
+
+
 def check_output_folder(folder: Path) -> None:
-    """Saving replaces the folder, so it may hold an earlier pipeline and nothing else."""
-    if not folder.exists():
-        return
-    if not folder.is_dir():
-        raise SlpnError(f"{folder} is a file. Give a folder for the pipeline.")
-    allowed = {".DS_Store"}
-    if (folder / "config.cfg").is_file() and (folder / "meta.json").is_file():
-        allowed |= _PIPELINE_FILES | set(spacy.util.get_model_meta(folder).get("components", ()))
-    if others := sorted({path.name for path in folder.iterdir()} - allowed):
-        raise SlpnError(
-            f"{folder} holds {others[0]}, which is no part of a pipeline and would be lost. "
-            "Choose a new or empty folder."
-        )
+    """It must be writable, and may hold an earlier pipeline and nothing else."""
+    outputs.check_output_folder(folder, _pipeline_files(folder))
 
 
 def save_pipeline(nlp: Language, folder: Path) -> None:
-    check_output_folder(folder)
-    with staged(folder) as new:
-        nlp.to_disk(new)
+    outputs.write_folder(folder, nlp.to_disk, _pipeline_files(folder))
+
+
+def _pipeline_files(folder: Path) -> set[str]:
+    if not ((folder / "config.cfg").is_file() and (folder / "meta.json").is_file()):
+        return set()
+    return _PIPELINE_FILES | set(spacy.util.get_model_meta(folder).get("components", ()))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..data.doc_scores import COVER_SCORES, span_scores
 from ..data.docbin import to_record, to_span
-from ..data.extensions import span_scores
 from ..data.records import Entity, Record
 from ..errors import SlpnError
 from ..progress import track
@@ -23,6 +23,7 @@ def predict_records(nlp: Language, gold: Sequence[Record]) -> list[Record]:
         doc = nlp.make_doc(record.text)
         if key:
             doc.spans[key] = [to_span(doc, Entity(*e.range, "")) for e in record.entities]
+            doc.user_data[COVER_SCORES] = []
         return doc
 
     records = []
@@ -32,6 +33,7 @@ def predict_records(nlp: Language, gold: Sequence[Record]) -> list[Record]:
         if key:
             spans = zip(truth.entities, doc.spans[key], strict=True)
             records[-1].queries = [e._replace(scores=span_scores(span)) for e, span in spans]
+            records[-1].cover_scores = doc.user_data[COVER_SCORES]
     return records
 
 

@@ -1,17 +1,68 @@
-"""The saved form of `slpn_ner`: a manifest, and the parts that it vouches for."""
+"""The saved form of a component: a manifest, and the parts that it vouches for."""
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
 
 import srsly
+from spacy.pipeline import TrainablePipe
+from spacy.vocab import Vocab
+from thinc.api import Model
 
 from ..errors import SlpnError
+from .format_1 import upgrade_parts
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "cfg"
 
 
-def pack(labels: Sequence[str], parts: Mapping[str, bytes]) -> dict[str, bytes]:
+class StoredPipe(TrainablePipe):
+    """A component with labels and a model, saved without pickle."""
+
+    def __init__(self, vocab: Vocab, model: Model, name: str) -> None:
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.cfg: dict[str, Any] = {"labels": []}
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg["labels"])
+
+    def set_labels(self, labels: Iterable[str]) -> None:
+        self.cfg["labels"] = list(labels)
+        for label in self.labels:
+            self.vocab.strings.add(label)
+
+    def parts(self) -> dict[str, bytes]:
+        return {"model": self.model.to_bytes()}
+
+    def load_parts(self, parts: dict[str, bytes]) -> None:
+        self.model.from_bytes(parts["model"])
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(_pack(self.labels, self.parts()))
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        return self._load(srsly.msgpack_loads(bytes_data).__getitem__, self.name)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        for name, data in _pack(self.labels, self.parts()).items():
+            (Path(path) / name).write_bytes(data)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        return self._load(lambda name: (Path(path) / name).read_bytes(), str(path))
+
+    def _load(self, read: Callable[[str], bytes], source: str) -> Self:
+        labels, parts = _unpack(read, source)
+        self.set_labels(labels)
+        self.load_parts(parts)
+        return self
+
+
+def _pack(labels: Sequence[str], parts: Mapping[str, bytes]) -> dict[str, bytes]:
     """The files to save, by name."""
     manifest = {
         "format_version": FORMAT_VERSION,
@@ -21,7 +72,7 @@ def pack(labels: Sequence[str], parts: Mapping[str, bytes]) -> dict[str, bytes]:
     return {MANIFEST: srsly.json_dumps(manifest, indent=2).encode(), **parts}
 
 
-def unpack(read: Callable[[str], bytes], source: str) -> tuple[list[str], dict[str, bytes]]:
+def _unpack(read: Callable[[str], bytes], source: str) -> tuple[list[str], dict[str, bytes]]:
     """The labels and the parts, once each is known to be whole."""
     name = MANIFEST
     try:
@@ -33,7 +84,7 @@ def unpack(read: Callable[[str], bytes], source: str) -> tuple[list[str], dict[s
                 parts[name] = read(name)
                 if zlib.crc32(parts[name]) != checksum:
                     raise ValueError(name)
-            return manifest["labels"], parts
+            return manifest["labels"], parts if version == FORMAT_VERSION else upgrade_parts(parts)
     except (FileNotFoundError, KeyError, TypeError, ValueError):
         raise SlpnError(
             f"The saved pipeline is damaged: {name!r} in {source} is missing, cut short or "

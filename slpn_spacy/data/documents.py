@@ -1,6 +1,7 @@
 """Records as the documents that they came from."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from .records import Entity, Range, Record
 
@@ -24,3 +25,29 @@ def joined(parts: Sequence[Record], separator: str = " ") -> Record:
         at += len(part.text) + len(separator)
     text, first = separator.join(part.text for part in parts), parts[0]
     return Record(text, entities, first.origin, unannotated=unannotated, document=first.document)
+
+
+def whole_documents(records: Iterable[Record], limit: int) -> list[Record]:
+    """Each document as one text, or as several if it would pass `limit` characters.
+
+    A part that ends in no mark may be a heading, so a blank line follows it.
+    """
+    wholes = []
+    for document in by_document(records):
+        runs: list[list[Record]] = [[]]
+        size = 0
+        for part in document:
+            if runs[-1] and size + len(part.text) > limit:
+                runs.append([])
+                size = 0
+            runs[-1].append(part)
+            size += len(part.text) + 2
+        wholes += [joined([*map(_closed, run[:-1]), run[-1]], "") for run in runs]
+    return wholes
+
+
+def _closed(part: Record) -> Record:
+    last = part.text[-1:]
+    return replace(
+        part, text=part.text + ("" if last.isspace() else "\n\n" if last.isalnum() else " ")
+    )

@@ -64,7 +64,7 @@ def split_records(records: Sequence[Record], leave_out: Sequence[str], seed: int
 
 def hold_out(records: Sequence[Record], seed: int) -> tuple[list[Record], list[Record]]:
     """Train and dev. Documents and copies of a text stay together. Train keeps every label."""
-    groups = defaultdict(list)
+    groups: dict[str, list[Record]] = defaultdict(list)
     for document in shuffled(by_document(records), seed):
         groups[document[0].document or document[0].text] += document
     wanted = min(max(len(records) // 10, min(len(records) // 5, 500)), 2000)

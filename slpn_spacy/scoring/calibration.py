@@ -1,14 +1,22 @@
-"""Everything that is fitted after training, as one object."""
+"""Everything that is fitted to labelled text after training, as one object."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import numpy as np
 import srsly
 
-from ..arrays import Floats
-from .calibrator import Calibrator
+from ..arrays import Bools, Floats, Ints
+from .calibrator import Calibrator, cross_fitted
+from .candidates import Proposal
+from .contest import Calibrators, Contest
+from .cover import Cover, CoverOutcome
 from .memory import Memory
-from .precision import PrecisionCurve
+from .methods import Method
+from .misses import fit_misses
+from .promises import Promise, Trials, precision_trials
+from .truth import Truth
 
 
 @dataclass(frozen=True)
@@ -17,31 +25,114 @@ class Calibration:
     """Whether the rest was fitted to the int8 encoder, which prediction must then use."""
     memory: Memory | None
     scales: Any
-    calibrator: Calibrator
-    curve: PrecisionCurve
+    unknown_scales: Any
+    """The method's scales at the first calibration. Later text may hold unknown types, and
+    scales fitted to it would make them look ordinary."""
     dev_vacuity: Floats
     """Evenly spaced quantiles, or nothing under a method with no vacuity."""
+    calibrators: Calibrators
+    misses: Calibrator
+    errors_per_unknown_span: float
+    precision: Promise
+    corrected_precision: Promise | None
+    cover: Cover | None
 
     def to_bytes(self) -> bytes:
-        return srsly.msgpack_dumps(
-            {
-                "int8": self.int8,
-                "memory": None if self.memory is None else self.memory.to_bytes(),
-                "readout_state": self.scales,
-                "calibrator": asdict(self.calibrator),
-                "curve": asdict(self.curve),
-                "dev_vacuity": self.dev_vacuity,
-            }
-        )
+        memory = None if self.memory is None else self.memory.to_bytes()
+        return srsly.msgpack_dumps(asdict(replace(self, memory=None)) | {"memory": memory})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Calibration":
         saved = srsly.msgpack_loads(data)
-        return cls(
-            saved["int8"],
-            None if saved["memory"] is None else Memory.from_bytes(saved["memory"]),
-            saved["readout_state"],
-            Calibrator(**saved["calibrator"]),
-            PrecisionCurve(**saved["curve"]),
-            saved["dev_vacuity"],
-        )
+        memory, corrected, cover = saved["memory"], saved["corrected_precision"], saved["cover"]
+        calibrators = {k: v and Calibrator(**v) for k, v in saved["calibrators"].items()}
+        built = {
+            "memory": memory and Memory.from_bytes(memory),
+            "calibrators": Calibrators(**calibrators),
+            "misses": Calibrator(**saved["misses"]),
+            "precision": Promise(**saved["precision"]),
+            "corrected_precision": corrected and Promise(**corrected),
+            "cover": cover
+            and Cover(
+                cover["labels"], Calibrator(**cover["calibrator"]), Promise(**cover["promise"])
+            ),
+        }
+        return cls(**saved | built)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How some entities fared, each with a confidence fitted without its document."""
+
+    confidence: Floats
+    right: Bools
+    gold: int
+    trials: Trials
+
+    @property
+    def f1(self) -> float:
+        return 2 * int(self.right.sum()) / max(1, len(self.right) + self.gold)
+
+    def accepted(self, target: float) -> float:
+        return float((self.confidence >= self.trials.promise().accepting(target)).mean())
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    proposed: Outcome
+    corrected: Outcome
+    recall: CoverOutcome
+
+    @property
+    def f1(self) -> float:
+        return self.proposed.f1
+
+    def of(self, *, corrected: bool) -> Outcome:
+        return self.corrected if corrected else self.proposed
+
+
+def fit_calibration(
+    method: Method,
+    proposal: Proposal,
+    truth: Truth,
+    *,
+    labels: Sequence[str],
+    cover_labels: Sequence[str] | None,
+    int8: bool,
+    memory: Memory | None,
+    earlier: Calibration | None = None,
+) -> tuple[Calibration, Outcomes]:
+    """The model behind `proposal` must never have trained on its words."""
+    scales = method.fit_scales(proposal.tags, proposal.spans)
+    contest = Contest.of(method, proposal, scales)
+    spans = contest.candidates.spans
+    right, judged = truth.right(spans, contest.candidates.labels), truth.judges(spans)
+    held_out = cross_fitted(
+        lambda used: Calibrators.fit(contest, right, used & judged)(contest),
+        truth.documents[spans.starts],
+    )
+
+    def outcome(chosen: Ints) -> Outcome:
+        chosen = chosen[judged[chosen]]
+        trials = precision_trials(held_out[chosen], right[chosen], truth.clusters(spans[chosen]))
+        return Outcome(held_out[chosen], right[chosen], len(truth.spans), trials)
+
+    proposed, corrected = outcome(np.arange(contest.proposed)), outcome(contest.corrected(held_out))
+    cover, recall = Cover.fit(proposal, truth, labels, cover_labels)
+    vacuity = method.measures(proposal.tags, proposal.spans, scales).values.get("vacuity", ())
+    calibration = Calibration(
+        int8=int8,
+        memory=memory,
+        scales=scales,
+        unknown_scales=scales if earlier is None else earlier.unknown_scales,
+        dev_vacuity=np.quantile(vacuity, np.linspace(0.005, 0.995, 100))
+        if len(vacuity)
+        else np.empty(0),
+        calibrators=Calibrators.fit(contest, right, judged),
+        misses=fit_misses(proposal, truth),
+        errors_per_unknown_span=0.0,
+        precision=proposed.trials.promise(),
+        corrected_precision=corrected.trials.promise(),
+        cover=cover,
+    )
+    return calibration, Outcomes(proposed, corrected, recall)

@@ -1,19 +1,20 @@
 """From a candidate's features to the probability that its boundaries and label are right."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from .candidates import Features
 
 _PRIOR_STRENGTH = 4.0
 _FOLDS = 5
 
 
-def logit(probabilities: Floats) -> Floats:
-    clipped = probabilities.clip(1e-6, 1 - 1e-6)
+def logit(probabilities: Floats, margin: float = 1e-6) -> Floats:
+    clipped = probabilities.clip(margin, 1 - margin)
     return np.log(clipped / (1 - clipped))
 
 
@@ -47,11 +48,19 @@ class Calibrator:
         return features.ceiling * expit(features.matrix @ self.weights)
 
 
-def held_out_confidence(features: Features, correct: Bools) -> Floats:
-    """Each span's confidence from a calibrator that was fitted without it."""
-    folds = np.arange(len(correct)) * _FOLDS // max(1, len(correct))
-    confidence = np.empty(len(correct))
+def cross_fitted(predict: Callable[[Bools], Floats], documents: Ints) -> Floats:
+    """Each item's value from a fit that saw nothing of its document.
+
+    `predict` fits to the items that it is given, and returns a value for every item.
+    """
+    folds = document_folds(documents)
+    values = np.empty(len(documents))
     for fold in np.unique(folds):
-        held = folds == fold
-        confidence[held] = Calibrator.fit(features[~held], correct[~held])(features[held])
-    return confidence
+        values[folds == fold] = predict(folds != fold)[folds == fold]
+    return values
+
+
+def document_folds(documents: Ints) -> Ints:
+    """Neighbouring documents share a fold, since they are the likeliest to be alike."""
+    distinct, ranks = np.unique(documents, return_inverse=True)
+    return ranks * _FOLDS // max(1, len(distinct))

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..text.spans import Spans, starts_of
 from .tags import BEGIN, END, INSIDE, OUTSIDE, SINGLE, TagSet
 
@@ -98,6 +98,33 @@ class Lattice:
         left, right, _ = self._sums
         around = left[spans.starts, :1] + right[spans.ends - 1, :1]
         return around + label_scores(self.scores, spans)
+
+    def likely_spans(self, floor: float) -> tuple[Spans, Ints]:
+        """Every span and label with a probability above `floor` of being an entity."""
+        left, right, _ = self._sums
+        least = np.log(floor)
+        starts, labels = np.nonzero(left[:, :1] + self._roles[:, SINGLE] + right[:, :1] > least)
+        found = [np.stack([starts, starts + 1, labels])]
+        opened = left[:, :1] + self._roles[:, BEGIN]
+        starts, labels = np.nonzero(opened + right[:, 1:] > least)
+        # All open spans grow by a word at a time, for as long as they are likely to go on.
+        growing, weight = np.stack([starts, starts + 1, labels]), opened[starts, labels]
+        while len(weight):
+            growing[1] += 1
+            last, labels = growing[1] - 1, growing[2]
+            found.append(
+                growing[:, weight + self._roles[last, END, labels] + right[last, 0] > least]
+            )
+            weight = weight + self._roles[last, INSIDE, labels]
+            going = weight + right[last, 1 + labels] > least
+            growing, weight = growing[:, going], weight[going]
+        starts, ends, labels = np.concatenate(found, axis=1)
+        return Spans(starts, ends), labels
+
+    @property
+    def barred(self) -> Bools:
+        """The words that can only be O."""
+        return self.scores[:, 1] == FORBIDDEN
 
     @cached_property
     def _sums(self) -> tuple[Floats, Floats, Floats]:

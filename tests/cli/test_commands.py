@@ -51,7 +51,7 @@ def test_split_train_evaluate(slpn, encoder, tmp_path):
     ("options", "message"),
     [
         (["--method", "slnp"], "no method 'slnp'"),
-        (["--encoder", "./no/such/folder"], "Cannot load the encoder"),
+        (["--encoder", "./no/such/folder"], "./no/such/folder"),
         (["--target-precision", "90"], "between 0 and 1"),
         (["--lang", "zz"], "language 'zz'"),
     ],
@@ -73,15 +73,6 @@ def test_train_will_not_replace_other_files(slpn, write, tmp_path):
     notes = write("notes.txt", "keep me")
     status, printed = slpn("train", SAMPLE, "-o", tmp_path)
     assert status == 1 and "notes.txt" in printed and notes.exists()
-
-
-def test_calibrate_saves_the_new_target(slpn, model, tmp_path):
-    assert (
-        slpn("calibrate", model, SAMPLE, "-o", tmp_path / "new", "--target-precision", 0.8)[0] == 0
-    )
-    pipe = spacy.load(tmp_path / "new").get_pipe("slpn_ner")
-    assert pipe.target_precision == 0.8 and pipe.threshold < 1
-    assert "brindlewick" not in pipe.vocab.strings
 
 
 def test_evaluate_takes_a_pipeline_without_scores(slpn, write, tmp_path):

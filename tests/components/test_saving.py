@@ -7,9 +7,9 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from slpn_spacy import SlpnError
+from slpn_spacy import SlpnError, register_extensions
 
-from ..support import QUERY, ROOT, same_scores, scored
+from ..support import QUERY, ROOT, scored
 
 STORED = ROOT / "tests/stored"
 
@@ -34,7 +34,8 @@ def test_no_training_word_is_saved(model):
 def test_docbin_in_a_new_process(nlp, tmp_path):
     doc = nlp(QUERY)
     DocBin(docs=[doc], store_user_data=True).to_disk(tmp_path / "a.spacy")
-    code = """import json, sys, spacy
+    code = """import json, sys, spacy, slpn_spacy
+slpn_spacy.register_extensions()
 docs = spacy.tokens.DocBin(store_user_data=True).from_disk(sys.argv[1])
 (doc,) = docs.get_docs(spacy.blank("en").vocab)
 print(json.dumps([doc._.uncertainty, [[e._.confidence, e._.alpha] for e in doc.ents]]))"""
@@ -55,7 +56,7 @@ print(json.dumps([[e._.confidence for doc in run for e in doc.ents] for run in r
     assert one and two == pytest.approx(one, abs=1e-4)
 
 
-@pytest.mark.parametrize("name", ["cfg", "model", "fitted"])
+@pytest.mark.parametrize("name", ["cfg", "model", "calibration", "trained_on"])
 @pytest.mark.parametrize(
     "damage", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:-9])]
 )
@@ -76,6 +77,7 @@ def test_a_newer_format_gets_a_clear_error(model, tmp_path):
 @pytest.mark.parametrize("archive", sorted(STORED.glob("*.zip")), ids=lambda path: path.stem)
 def test_what_each_format_version_stored_still_opens(archive, tmp_path, slpn):
     """Never regenerate these archives. A new format version adds one."""
+    register_extensions()
     shutil.unpack_archive(archive, tmp_path)
     stored = DocBin(store_user_data=True).from_disk(tmp_path / "docs.spacy")
     expected = json.loads((tmp_path / "expected.json").read_text())
@@ -83,7 +85,10 @@ def test_what_each_format_version_stored_still_opens(archive, tmp_path, slpn):
         expected.items(), stored.get_docs(spacy.blank("en").vocab), strict=True
     ):
         assert list(map(list, scored(doc))) == rows
-        assert list(map(list, scored(spacy.load(tmp_path / method)(doc.text)))) == same_scores(
-            rows, 0.02
-        )
+        again = spacy.load(tmp_path / method)(doc.text)
+        # Vacuity can be tiny, so the tolerance is relative. It allows for another processor.
+        for new, old in zip(scored(again), rows, strict=True):
+            assert [*new[:2], new[2:]] == [*old[:2], pytest.approx(old[2:], rel=0.02)]
+        assert [e._.needs_review for e in again.ents] == [e._.needs_review for e in doc.ents]
+        assert again._.uncertainty == pytest.approx(doc._.uncertainty, rel=0.02)
     assert slpn("review", tmp_path / "annotated.jsonl", "-o", tmp_path / "queue.html")[0] == 0

@@ -1,5 +1,5 @@
 import re
-from itertools import product
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
@@ -40,3 +40,18 @@ def test_matches_brute_force(lengths, n_labels, seed):
 
 def test_ties_give_a_valid_tagging():
     assert tuple(Lattice(np.zeros((4, 9)), np.array([4])).best_tags()) in valid_taggings(4, 2)
+
+
+@given(st.lists(st.integers(1, 7), min_size=1, max_size=3), st.integers(0, 999))
+def test_likely_spans_are_all_those_above_the_floor(lengths, seed):
+    lattice = Lattice(
+        np.random.default_rng(seed).normal(0, 2, (sum(lengths), 9)), np.array(lengths)
+    )
+    edges = np.cumsum([0, *lengths])
+    ranges = [pair for a, b in pairwise(edges) for pair in combinations(range(a, b + 1), 2)]
+    chances = np.exp(lattice.span_log_probabilities(Spans(*np.array(ranges).T)))
+    expected = [
+        (*ranges[row], label) for row, label in zip(*np.nonzero(chances > 0.01), strict=True)
+    ]
+    spans, labels = lattice.likely_spans(0.01)
+    assert sorted(zip(spans.starts, spans.ends, labels, strict=True)) == expected

@@ -25,7 +25,17 @@ def sentences(doc, **cutting):
 @pytest.mark.parametrize(
     "form",
     [
-        *("**{}**", "*{}*", "__{}__", "_{}_", "`{}`", "~~{}~~", "***{}***[2]", "[[{}]]", "{}[1][2]"),
+        *(
+            "**{}**",
+            "*{}*",
+            "__{}__",
+            "_{}_",
+            "`{}`",
+            "~~{}~~",
+            "***{}***[2]",
+            "[[{}]]",
+            "{}[1][2]",
+        ),
         *("[{}](https://x.org/a_(b))", '[{}](a.html "A title")', "[{}][ref]", "![{}](a.png)"),
         *("<b>{}</b>", '<a href="https://x.org/a b" class=c>{}</a>', "{}<sup>3</sup>", "|{}|"),
         *("{}[^note]", "{}[citation needed]", "{}®", "{}²", "\ufeff{}"),
@@ -54,7 +64,7 @@ def test_other_text_keeps_the_stock_tokens(text):
     assert not Words([STOCK(text)]).glued
 
 
-@given(st.lists(st.sampled_from([*"a1 \n|*_[]()<>#-.\"", "<b>", "</p>", "---"])).map("".join))
+@given(st.lists(st.sampled_from([*'a1 \n|*_[]()<>#-."', "<b>", "</p>", "---"])).map("".join))
 def test_no_character_or_word_is_lost(text):
     assert OURS(text).text == text
     for nlp in (OURS, STOCK):
