@@ -24,60 +24,60 @@ workflows:
 commands:
   - name: fetch
     help: Get and verify the corpus, into assets/<dataset>/
-    script: ['python -m scripts.workflow fetch "${vars.dataset}"']
+    script: ['python -m scripts.step workflow fetch "${vars.dataset}"']
     outputs: [training/.receipts/fetch.json, training/.receipts/environment.json]
     no_skip: true
 
   - name: convert
     help: Pool the corpus's files into corpus/<dataset>/all.spacy
-    script: [python -m scripts.workflow convert]
+    script: [python -m scripts.step workflow convert]
     deps: [training/.receipts/fetch.json]
     outputs: [training/.receipts/convert.json]
 
   - name: split
     help: Leave labels out, and write corpus/<dataset>/{train,dev,test}.spacy
-    script: ['python -m scripts.workflow split "--leave-out=${vars.leave_out}" --seed=${vars.seed}']
+    script: ['python -m scripts.step workflow split "--leave-out=${vars.leave_out}" --seed=${vars.seed}']
     deps: [training/.receipts/fetch.json, training/.receipts/convert.json]
     outputs: [training/.receipts/split.json]
 
   - name: train
     help: Train and calibrate training/<dataset>/<method>/
     script:
-      - 'python -m scripts.workflow train "${vars.method}" "${vars.encoder}" --seed=${vars.seed} --gpu=${vars.gpu}'
+      - 'python -m scripts.step workflow train "${vars.method}" "${vars.encoder}" --seed=${vars.seed} --gpu=${vars.gpu}'
     deps: [training/.receipts/fetch.json, training/.receipts/split.json, "configs/${vars.method}.cfg"]
     outputs: [training/.receipts/train.json]
 
   - name: evaluate
     help: Score the test split, into metrics/<dataset>/<method>.{json,html}
-    script: ["python -m scripts.workflow evaluate --gpu=${vars.gpu}"]
+    script: ["python -m scripts.step workflow evaluate --gpu=${vars.gpu}"]
     deps: [training/.receipts/fetch.json, training/.receipts/split.json, training/.receipts/train.json]
     outputs: [training/.receipts/evaluate.json]
 
   - name: visualise
     help: Show test sentences in displaCy, in metrics/<dataset>/<method>-entities.html
-    script: [python -m scripts.workflow visualise]
+    script: [python -m scripts.step workflow visualise]
     deps: [training/.receipts/fetch.json, training/.receipts/split.json, training/.receipts/train.json]
     outputs: [training/.receipts/visualise.json]
 
   - name: package
     help: Build the wheel of en_slpn (en_slpn_demo for the sample), in packages/
-    script: [python -m scripts.workflow package]
+    script: [python -m scripts.step workflow package]
     deps: [training/.receipts/fetch.json, training/.receipts/train.json, training/.receipts/evaluate.json]
     outputs: [training/.receipts/package.json]
 
   - name: install
     help: Install that wheel
-    script: [python -m scripts.workflow install]
+    script: [python -m scripts.step workflow install]
     deps: [training/.receipts/package.json, training/.receipts/environment.json]
     outputs: [training/.receipts/install.json]
 
   - name: reproduce
     help: Run every method on the three MIT corpora, and write the tables of docs/results.md
     script:
-      - 'python -m scripts.reproduce "--seeds=${vars.seeds}" "--encoder=${vars.encoder}" --gpu=${vars.gpu}'
+      - 'python -m scripts.step reproduce "--seeds=${vars.seeds}" "--encoder=${vars.encoder}" --gpu=${vars.gpu}'
     no_skip: true
 
   - name: benchmark
     help: Measure speed and memory beside the peers, and write the tables of docs/speed.md
-    script: ['python -m scripts.benchmark "--encoder=${vars.encoder}"']
+    script: ['python -m scripts.step benchmark "--encoder=${vars.encoder}"']
     no_skip: true

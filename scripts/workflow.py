@@ -69,7 +69,7 @@ def _output(step: str, index: int = 0) -> Path:
 @app.command()
 def convert() -> None:
     output = _folder("corpus") / "all.spacy"
-    convert_files(list(map(Path, receipts.read("fetch")["outputs"])), output)
+    convert_files(list(map(Path, receipts.read("fetch")["outputs"])), output, overwrite=True)
     receipts.write("convert", [output])
 
 
@@ -77,7 +77,7 @@ def convert() -> None:
 def split(leave_out: str = "default", seed: int = 0) -> None:
     pooled = _output("convert")
     choice = receipts.read("fetch")["leave_out"] if leave_out == "default" else leave_out
-    split_files([pooled], pooled.parent, choice, seed)
+    split_files([pooled], pooled.parent, choice, seed, overwrite=True)
     labels = labels_to_leave_out(read_files(map(Path, receipts.read("fetch")["outputs"])), choice)
     parts = [pooled.with_stem(name) for name in ("train", "dev", "test")]
     receipts.write("split", parts, left_out=labels)

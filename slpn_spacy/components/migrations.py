@@ -5,6 +5,7 @@ from typing import Any
 _FORMAT_1_SETTINGS = {
     "cutting": {"skip_markup": False, "line_rule": "by_length", "given_sentences": False},
     "cases": False,
+    "mention_weight": 0.0,
 }
 """The choices that format 1 did not save, because they were the only ones."""
 

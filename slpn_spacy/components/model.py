@@ -12,6 +12,7 @@ from torch import Tensor
 from ..arrays import Floats
 from ..errors import SlpnError
 from ..heads.base import Head, HeadInput
+from ..heads.losses import fold_into_outside
 from ..scoring.methods import Method
 from ..text.words import DEFAULT_CUTTING, Cutting, Segment, Words
 from .encoder import BLOCK_WORDS, own_encoder
@@ -105,6 +106,8 @@ def learn(model: Model, docs: Sequence[Doc], find_gold: Callable[[Words], Gold])
         tags = torch.from_numpy(gold.tags).to(shim.device)
         vectors = torch.dropout(encoded.of(segments).last, model.attrs["dropout_rate"], True)
         scores = head(_head_input(vectors, encoded.words, segments)._replace(gold=tags))
+        if gold.unmarked.any():
+            scores = fold_into_outside(scores, torch.from_numpy(gold.unmarked).to(shim.device))
         loss = head.loss(scores, tags, gold.lengths) / annotated
         loss.backward()
     encoded.backprop()
@@ -132,7 +135,13 @@ def _init(model: Model, X: list[Doc], Y: Any = None) -> None:
             "before it, or use slpn.Encoder.v1 as the model's tok2vec."
         )
     sizes = {"width": widths[0], "n_tags": model.get_dim("nO")}
-    head_shim(model).reset(sizes | {"cutting": DEFAULT_CUTTING._asdict()}, {})
+    head_shim(model).reset(sizes | reading_choices(model), {})
+
+
+def reading_choices(model: Model) -> dict[str, Any]:
+    """What a newly trained head saves, so that a later release reads text as it did."""
+    mention_weight = model.attrs["method"].mention_weight
+    return {"cutting": DEFAULT_CUTTING._asdict(), "mention_weight": mention_weight}
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats], Callable]:

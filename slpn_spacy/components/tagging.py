@@ -10,11 +10,12 @@ from ..arrays import Bools, Floats
 from ..data.extensions import was_predicted
 from ..scoring.lattice import FORBIDDEN, Lattice
 from ..scoring.memory import Memory
+from ..scoring.mentions import pool_mentions
 from ..scoring.novelty import Novelty
 from ..scoring.tag_scores import TagScores
 from ..scoring.tags import BEGIN, END, INSIDE, OUTSIDE, TagSet
 from ..text.words import Words
-from .model import predict_blocks
+from .model import head_shim, predict_blocks
 
 _BLOCKED = 3
 """The `ent_iob` that, with no label, rules a token out of any entity."""
@@ -40,6 +41,8 @@ def tag_docs(
         if memory is not None:
             novelty.append(memory.novelty(block.middle, words.keys[block.words]))
     joined = np.concatenate(scores)
+    if weight := head_shim(model).cfg["mention_weight"]:
+        joined = pool_mentions(joined, words, weight)
     breaks = words.flags([segment.sentence_start for segment in words.segments])
     taken = _taken(words, component)
     lattice = _lattice(joined, words, taken)

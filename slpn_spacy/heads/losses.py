@@ -37,3 +37,15 @@ def ener_loss(alpha: Tensor, gold: Tensor, progress: float) -> Tensor:
         + 0.01 ** (1 - progress) * kl_divergence(misleading, flat)
         - progress * wrong * (alpha.shape[1] / total).log()
     )
+
+
+def fold_into_outside(scores: Tensor, labels: Tensor) -> Tensor:
+    """Log scores in which O also stands for each word's `labels`, which is `(words, labels)`.
+
+    A loss on them is the same however a word's weight is shared between O and those labels.
+    """
+    folded = torch.cat([labels.new_zeros(len(labels), 1), labels.repeat(1, 4)], dim=1)
+    others = scores.masked_fill(~folded, -torch.inf)[:, 1:]
+    outside = torch.cat([scores[:, :1], others], dim=1).logsumexp(dim=1, keepdim=True)
+    rest = torch.where(folded, scores.detach().amin(dim=1, keepdim=True), scores)
+    return torch.cat([outside, rest[:, 1:]], dim=1)

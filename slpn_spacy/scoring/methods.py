@@ -31,6 +31,8 @@ class Method:
     seed = 0
     remembers = False
     """Whether the method compares words with a memory of its training data."""
+    mention_weight = 0.0
+    """For `pool_mentions`, in a pipeline that is trained now."""
 
     def fit_scales(self, tags: TagScores, spans: Spans) -> Any:
         return None

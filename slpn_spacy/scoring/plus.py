@@ -37,6 +37,7 @@ class PlusMethod(Method):
     strangeness_weights: Sequence[float] = (1.0, 0.4, 1.0)
     """Of a word's label distance, its rarity, and the probability that it is O."""
     remembers = True
+    mention_weight = 8.0
 
     def fit_scales(self, tags: TagScores, spans: Spans) -> Scales:
         if len(spans) < 2:  # No entities to go by: let single words stand in.

@@ -1,6 +1,7 @@
 """A tokenizer that frees names from the marks that are glued to them."""
 
 from collections.abc import Callable
+from typing import Any
 
 from spacy import registry
 from spacy.language import Language
@@ -8,6 +9,8 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from .markup import find_marks
+
+TOKENIZER = {"@tokenizers": "slpn.Tokenizer.v1"}
 
 
 class MarkupTokenizer(Tokenizer):
@@ -33,14 +36,14 @@ class MarkupTokenizer(Tokenizer):
         return Doc(self.vocab, words=words, spaces=spaces)
 
 
-def split_markup(nlp: Language) -> Language:
-    """A language that is not cut by spaCy's rules, such as Chinese, keeps its tokenizer."""
-    if type(nlp.tokenizer) is Tokenizer:
-        nlp.tokenizer = MarkupTokenizer(*nlp.tokenizer.__reduce__()[1])
-    return nlp
+@registry.tokenizers("slpn.Tokenizer.v1")
+def create_tokenizer() -> Callable[[Language], Any]:
+    return _for_language
 
 
-@registry.callbacks("slpn.split_markup.v1")
-def make_split_markup() -> Callable[[Language], Language]:
-    """For `[nlp.after_creation]`."""
-    return split_markup
+def _for_language(nlp: Language) -> Any:
+    """A language that is not cut by spaCy's rules, such as Chinese, keeps its own tokenizer."""
+    tokenizer = registry.resolve({"make": nlp.default_config["nlp"]["tokenizer"]})["make"](nlp)
+    if type(tokenizer) is not Tokenizer:
+        return tokenizer
+    return MarkupTokenizer(*tokenizer.__reduce__()[1])

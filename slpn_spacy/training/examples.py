@@ -6,27 +6,40 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from spacy import registry
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from thinc.api import Config
 
-from ..data.docbin import to_doc
+from ..data.docbin import blank_language, to_doc
 from ..data.read import read_files
 from ..data.records import Entity, Record
 from ..errors import SlpnError
+from ..text.markup import marked_tokens
 from ..text.words import Words
 
-_EXAMPLES_SORTED = 20_000
+EXAMPLES_POOLED = 20_000
 _LONG_TEXT = 400
 """In characters."""
+_SPANS_KEY = "sc"
+"""Where spaCy's `span_finder` and `spancat` look for spans to learn."""
+
+
+def private_blank(config: Config) -> Language:
+    """The config's tokenizer, with a vocabulary that keeps training words out of the pipeline."""
+    nlp = blank_language(config["nlp"]["lang"])
+    nlp.tokenizer = registry.resolve({"make": config["nlp"]["tokenizer"]})["make"](nlp)
+    return nlp
 
 
 def to_examples(records: Iterable[Record], nlp: Language) -> Iterator[Example]:
     """Tokenized as raw text will be, whatever tokens the file had."""
     for record in records:
         reference = to_doc(record, nlp, own_tokens=False)
+        reference.spans[_SPANS_KEY] = list(reference.ents)
         words, spaces = [t.text for t in reference], [bool(t.whitespace_) for t in reference]
         yield Example(Doc(nlp.vocab, words=words, spaces=spaces), reference)
 
@@ -62,10 +75,25 @@ def split_long(records: Iterable[Record], nlp: Language) -> list[Record]:
     return parts
 
 
-def unreachable_entities(records: Iterable[Record], nlp: Language) -> int:
-    """How many entities have an edge inside one of the tokenizer's tokens."""
-    docs = ((nlp.tokenizer(record.text), record) for record in records)
-    return sum(doc.char_span(*e.range) is None for doc, record in docs for e in record.entities)
+class Edges(NamedTuple):
+    """Counts of the entities that cannot be found as they are marked."""
+
+    in_tokens: int
+    """With an edge inside one of the tokenizer's tokens."""
+    in_markup: int
+    """With mark-up as their first or last token."""
+
+
+def awkward_edges(records: Iterable[Record], nlp: Language) -> Edges:
+    in_tokens = in_markup = 0
+    for record in records:
+        doc = nlp.tokenizer(record.text)
+        skipped = marked_tokens(doc).skipped
+        for entity in record.entities:
+            span = doc.char_span(*entity.range)
+            in_tokens += span is None
+            in_markup += span is not None and not skipped.isdisjoint((span.start, span.end - 1))
+    return Edges(in_tokens, in_markup)
 
 
 @registry.readers("slpn.Corpus.v1")
@@ -88,7 +116,7 @@ def batch_by_length(
 
     def batcher(examples: Iterable[Example]) -> Iterator[list[Example]]:
         stream = iter(examples)
-        while pool := sorted(islice(stream, _EXAMPLES_SORTED), key=len):
+        while pool := sorted(islice(stream, EXAMPLES_POOLED), key=len):
             batches: list[list[Example]] = [[]]
             for example in pool:
                 count = len(batches[-1])

@@ -12,20 +12,27 @@ from spacy.training.loop import create_train_batches, train_while_improving
 from thinc.api import Config, fix_random_seed
 
 from ..components.loading import find_component
-from ..data.docbin import blank_language
 from ..data.records import Record, count_labels
 from ..data.split import hold_out
 from ..errors import SlpnError
 from ..progress import say, track
+from ..text.tokenizer import TOKENIZER
+from . import variations  # noqa: F401
 from .calibrating import calibrate, describe
-from .examples import split_long, to_examples, unreachable_entities
+from .examples import awkward_edges, private_blank, split_long, to_examples
 
+ENCODER = "components.slpn_ner.model.tok2vec"
+DEFAULT_METHOD = "slpn_plus"
 DEFAULT_EPOCHS = 4
 _FEWEST_STEPS = 300
 _SMALLEST_BATCH = 8
 _BATCHES_PER_EPOCH = 25
 """A small corpus gets smaller batches, down to _SMALLEST_BATCH, to have this many."""
-ENCODER = "components.slpn_ner.model.tok2vec"
+_MARKUP_EDGES_ALLOWED = 0.02
+_IN_STOCK_TRANSFORMER = {
+    f"{ENCODER}.name": "components.transformer.model.name",
+    f"{ENCODER}.layers": "components.transformer.model.transformer_config.num_hidden_layers",
+}
 
 
 def method_config(method: str, overrides: Mapping[str, Any]) -> Config:
@@ -36,8 +43,13 @@ def method_config(method: str, overrides: Mapping[str, Any]) -> Config:
         raise SlpnError(f"There is no method {method!r}. Choose from {', '.join(sorted(configs))}.")
     text = configs.get(method, Path(method)).read_text(encoding="utf-8")
     config = Config().from_str(text, interpolate=False)
+    config["nlp"].setdefault("tokenizer", TOKENIZER)
+    moved = _IN_STOCK_TRANSFORMER if "transformer" in config.get("components", ()) else {}
     for name, value in overrides.items():
-        util.set_dot_to_object(config, name, value)
+        try:
+            util.set_dot_to_object(config, moved.get(name, name), value)
+        except KeyError:
+            raise SlpnError(f"Cannot set {name}: {method} has no such section.") from None
     return config
 
 
@@ -53,7 +65,7 @@ def train_pipeline(
 
     The last weights are kept, so dev has chosen nothing before it sets the threshold.
     """
-    blank = blank_language(config["nlp"]["lang"])
+    blank = private_blank(config)
     train = split_long(train, blank)
     seen = {record.text for record in train}
     unseen = [record for record in dev or () if record.text not in seen]
@@ -94,7 +106,7 @@ def training_steps(config: Config, train: Sequence[Record]) -> tuple[Language, I
     fix_random_seed(config["system"]["seed"])
     nlp = util.load_model_from_config(config, auto_fill=True)
     # With a vocabulary of their own, the training words stay out of the saved pipeline.
-    examples = list(to_examples(train, blank_language(config["nlp"]["lang"])))
+    examples = list(to_examples(train, private_blank(config)))
     nlp.initialize(lambda: examples)
     settings = util.registry.resolve(nlp.config.interpolate()["training"])
     return nlp, train_while_improving(
@@ -119,7 +131,7 @@ def _remark(train: Sequence[Record], dev: Sequence[Record], nlp: Language) -> No
         raise SlpnError("The training data has no entities, so there is nothing to learn.")
     if labels.keys().isdisjoint(count_labels(dev)):
         raise SlpnError("Dev has no entity with a label from train, so it cannot calibrate them.")
-    if count := unreachable_entities(train, nlp):
+    if count := awkward_edges(train, nlp).in_tokens:
         say(
             f"{count:,} training entities start or end inside one of spaCy's tokens. Training "
             "splits those tokens, but in raw text the model can only mark whole ones."

@@ -6,10 +6,10 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slpn_spacy.text.tokenizer import split_markup
+from slpn_spacy.text.tokenizer import TOKENIZER
 from slpn_spacy.text.words import Cutting, Words
 
-OURS, STOCK = split_markup(spacy.blank("en")), spacy.blank("en")
+OURS, STOCK = spacy.blank("en", config={"nlp": {"tokenizer": TOKENIZER}}), spacy.blank("en")
 PROSE = (
     "John Smith founded Acme Widgets in New York with Mary Jones and Peter Brown. The firm moved "
     "to San Francisco Bay when Royal Dutch Shell bought it from the Smith Family Trust."

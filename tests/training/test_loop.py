@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 import spacy
 import torch
+from spacy.cli import app as spacy_cli
 from spacy.cli.train import train as spacy_train
 from spacy.tokens import Doc
 from spacy.training import Example
+from typer.testing import CliRunner
 
 from slpn_spacy import SlpnError
 from slpn_spacy.components.gold import gold_tags
@@ -31,7 +33,7 @@ def test_each_method_learns_saves_and_gives_its_scores(method, encoder, split, t
     assert {name for name in SCORES if doc.ents[0]._.get(name) is None} == WITHOUT.get(
         method, set()
     )
-    assert method == "slpn_plus" or not nlp("qzx wvk after midnight").spans["slpn_unknown"]
+    assert "slpn_plus" in method or not nlp("qzx wvk after midnight").spans["slpn_unknown"]
 
 
 @pytest.mark.parametrize(
@@ -62,6 +64,16 @@ def test_plain_spacy_train_then_calibrate(method, ready, encoder, split, tmp_pat
         == 0
     )
     assert None not in [spacy.load(tmp_path / "done")(QUERY).ents[0]._.get(name) for name in SCORES]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_spacy_debug_takes_the_configs(method, encoder, split, tmp_path):
+    path, data = tmp_path / "config.cfg", tmp_path / "data.spacy"
+    write_docbin(split.train, data, spacy.blank("en"))
+    tiny_config(method, encoder, **{"paths.train": str(data), "paths.dev": str(data)}).to_disk(path)
+    for command in (["data", str(path)], ["model", str(path), "slpn_ner"]):
+        result = CliRunner().invoke(spacy_cli, ["debug", *command])
+        assert result.exit_code == 0, (result.exception, result.output)
 
 
 def test_a_finished_pipeline_trains_further_and_forgets_its_calibration(nlp):
