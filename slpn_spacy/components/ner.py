@@ -85,7 +85,8 @@ class SlpnNer(ScoringPipe):
         loss = learn(self.model, docs, lambda words: gold_tags(batch, words, self.labels))
         losses[self.name] = losses.get(self.name, 0.0) + loss
         self.calibration = None
-        self.trained_on.add(example.reference.text for example in batch)
+        given = (example.reference for example in batch)
+        self.trained_on.add(doc.text for doc in given if not doc.user_data.get("slpn_varied"))
         if sgd:
             self.finish_update(sgd)
         return losses

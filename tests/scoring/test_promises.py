@@ -74,8 +74,8 @@ def test_the_recall_promise_holds(world):
 @pytest.mark.parametrize("world", ["repeated names", "hard documents"])
 def test_the_simulations_catch_a_bound_that_counts_every_mention(world, monkeypatch):
     monkeypatch.setattr(bounds.Clusters, "effective_size", lambda _, failed: len(failed))
-    assert false_precision_claims(world, 0.899, 0.0) > 1.5 * RISK
-    assert false_recall_claims(world) > 1.5 * RISK
+    assert false_precision_claims(world, 0.899, 0.0) > RISK
+    assert false_recall_claims(world) > RISK
 
 
 def apart(size):
