@@ -1,13 +1,14 @@
 """`evaluate`, for annotations held in Python."""
 
-import io
 import operator
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from .data.annotation_file import AnnotationFile
+from .data.gate import checked
 from .data.offsets import offset_record
-from .data.read import read_files, read_table
+from .data.read import read_files, read_records
 from .data.records import Entity, ReadOptions, Record, token_ranges
 from .data.tagged import TagParser
 from .errors import SlpnError
@@ -63,8 +64,7 @@ class _Side:
         if isinstance(value, Path):
             self.form, self.records = "file", read_files([value], options)
         elif isinstance(value, str):
-            lines = io.StringIO(value, newline="").readlines()
-            self.form, self.records = "conll", list(read_table(lines, name, options))
+            self.form, self.records = "conll", read_records(AnnotationFile(name, value), options)
         else:
             self._read_documents(list(value))
 
@@ -73,7 +73,10 @@ class _Side:
             from .data.docbin import annotated_record
 
             self.form = "docs"
-            self.records = [annotated_record(doc, "", self._options) for doc in documents]
+            self.records = [
+                checked(annotated_record(doc, self.name, self._options), self._options)
+                for doc in documents
+            ]
         elif not all(isinstance(document, list | tuple) for document in documents):
             raise SlpnError(
                 f"{self.name}: give one Doc, list of tags or list of spans per document."
@@ -81,7 +84,7 @@ class _Side:
         elif any(isinstance(item, str) for document in documents for item in document):
             self.form = "tags"
             tags = [list(map(str, document)) for document in documents]
-            parser = TagParser((tag for row in tags for tag in row), self._options)
+            parser = TagParser((tag for row in tags for tag in row), self._options, trusted=True)
             self.records = [
                 parser.record(["x"] * len(row), row, f"{self.name}, document {number}")
                 for number, row in enumerate(tags, 1)
@@ -100,7 +103,9 @@ class _Side:
             ]
             text = texts[index] if index < len(texts) else "x" * _longest(spans, self.name)
             origin = f"{self.name}, document {index + 1}"
-            self.records.append(offset_record(text, placed, origin, _MAY_OVERLAP))
+            self.records.append(
+                checked(offset_record(text, placed, origin, _MAY_OVERLAP), _MAY_OVERLAP)
+            )
 
 
 def _end(span: Any, name: str) -> int:

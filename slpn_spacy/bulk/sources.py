@@ -1,18 +1,15 @@
 """Streams of input rows. A row that cannot be read carries its cause, and the rest go on."""
 
 import csv
-import io
 import json
-import sys
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from ..data.text import codec, wrong_encoding
+from ..data.text import open_text, wrong_encoding
 from ..errors import SlpnError
 
 FORMATS = ("text", "jsonl", "csv", "parquet")
@@ -61,7 +58,7 @@ class Source:
 
             yield from (Row(*row) for row in enumerate(parquet_rows(self.path, self.text_field), 1))
             return
-        with self._open() as file:
+        with open_text(self.path, self.encoding, "surrogateescape") as file:
             lines = self._lines(file)
             if self.kind == "csv":
                 yield from _csv_rows(lines, self)
@@ -77,15 +74,6 @@ class Source:
                     raise SlpnError(f"{self.path} is a JSON list. Write one object per line.")
                 elif error or line.strip():
                     yield _json_row(number, line, error)
-
-    @contextmanager
-    def _open(self) -> Iterator[TextIO]:
-        stream = sys.stdin.buffer if self.path == STANDARD_INPUT else self.path.open("rb")
-        with io.TextIOWrapper(stream, codec(self.encoding), "surrogateescape", newline="") as file:
-            try:
-                yield file
-            except UnicodeError:
-                raise SlpnError(wrong_encoding(self.path, self.encoding)) from None
 
     def _lines(self, file: TextIO) -> Iterator[tuple[int, str, str | None]]:
         for number in count(1):

@@ -1,3 +1,4 @@
+from ..data.formats import WRITERS
 from ..data.records import ReadOptions
 from ..data.summary import summarise
 from ..errors import SlpnError
@@ -14,12 +15,10 @@ def convert(
     *,
     reading: ReadOptions,
 ) -> None:
-    """Convert annotation files to one DocBin."""
+    """Convert annotation files to one .spacy, .jsonl or .conll file."""
     check_output_file(output, files)
-    if output.suffix != ".spacy":
-        raise SlpnError(f"spaCy reads a DocBin only if its name ends in .spacy, unlike {output}.")
+    if output.suffix not in WRITERS:
+        raise SlpnError(f"The output's name must end in {', '.join(WRITERS)}, unlike {output}.")
     records = options.read_labels(files, reading)
-    from ..data.docbin import blank_language, docbin_bytes
-
-    write_files({output: docbin_bytes(records, blank_language(lang))}, overwrite=overwrite)
+    write_files({output: WRITERS[output.suffix](records, lang)}, overwrite=overwrite)
     print(summarise(records))

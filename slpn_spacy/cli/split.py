@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
+from ..data.formats import docbin
 from ..data.records import ReadOptions
 from ..data.split import labels_to_leave_out, split_records
 from ..outputs import check_output_file, write_files
@@ -27,10 +28,7 @@ def split(
     parts = split_records(records, labels, seed)._asdict()
     for name in parts:
         check_output_file(output / f"{name}.spacy", files)
-    from ..data.docbin import blank_language, docbin_bytes
-
-    nlp = blank_language(lang)
-    contents = {output / f"{name}.spacy": docbin_bytes(part, nlp) for name, part in parts.items()}
+    contents = {output / f"{name}.spacy": docbin.write(part, lang) for name, part in parts.items()}
     write_files(contents, overwrite=overwrite)
     print(", ".join(f"{name}: {len(part):,} sentences" for name, part in parts.items()))
     print(f"Left out of train and dev: {', '.join(labels) or 'nothing'}")

@@ -1,21 +1,16 @@
-"""Records to and from spaCy's Docs and DocBin files."""
+"""Records to and from spaCy's Docs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
-from spacy.vocab import Vocab
 
 from ..errors import SlpnError
-from ..outputs import write_files
 from .extensions import span_scores
-from .offsets import trimmed
-from .records import UNKNOWN_LABEL, Entity, ReadOptions, Record, token_ranges
-
-_DOCUMENT = "slpn_document"
+from .records import UNKNOWN_LABEL, Entity, ReadOptions, Record, token_edges, token_ranges
 
 
 def blank_language(lang: str) -> Language:
@@ -31,11 +26,9 @@ def to_doc(record: Record, nlp: Language, *, own_tokens: bool = True) -> Doc:
     ranges = token_ranges(text, record.tokens) if own_tokens and record.tokens else None
     if ranges is None:
         ranges = [(token.idx, token.idx + len(token)) for token in nlp.tokenizer(text)]
-    spans = [*(entity.range for entity in record.entities), *record.unannotated]
-    cuts = sorted({0, len(text), *(edge for edges in (*ranges, *spans) for edge in edges)})
     words: list[str] = []
     spaces: list[bool] = []
-    for start, end in pairwise(cuts):
+    for start, end in pairwise(token_edges(record, ranges)):
         word = text[start:end]
         if word.isspace() and word[0] == " " and spaces and not spaces[-1]:
             spaces[-1], word = True, word[1:]
@@ -84,7 +77,6 @@ def annotated_record(doc: Doc, origin: str, options: ReadOptions) -> Record:
     record = to_record(doc, origin)
     tokens = [token for token in doc if not token.text.isspace()]
     record.tokens = [token.text for token in tokens]
-    record.entities = [trimmed(entity, record.text, origin, options) for entity in record.entities]
     if not options.predictions:
         record.unannotated = [(t.idx, t.idx + len(t)) for t in tokens if t.ent_iob == 0]
     if record.unannotated:
@@ -94,26 +86,5 @@ def annotated_record(doc: Doc, origin: str, options: ReadOptions) -> Record:
     return record
 
 
-def read_docbin(path: Path, options: ReadOptions) -> Iterator[Record]:
-    try:
-        docs = DocBin(store_user_data=True).from_disk(path).get_docs(Vocab())
-    except Exception as error:
-        raise SlpnError(f"{path} is damaged, or not a DocBin: {error}") from None
-    for number, doc in enumerate(docs, 1):
-        record = annotated_record(doc, f"{path}, document {number}", options)
-        record.document = doc.user_data.get(_DOCUMENT)
-        yield record
-
-
-def docbin_bytes(records: Iterable[Record], nlp: Language) -> bytes:
-    docs, numbers = DocBin(store_user_data=True), dict[str, str]()
-    for record in records:
-        doc = to_doc(record, nlp)
-        if record.document is not None:
-            doc.user_data[_DOCUMENT] = numbers.setdefault(record.document, str(len(numbers) + 1))
-        docs.add(doc)
-    return docs.to_bytes()
-
-
 def write_docbin(records: Iterable[Record], path: Path, nlp: Language) -> None:
-    write_files({path: docbin_bytes(records, nlp)}, overwrite=True)
+    DocBin(docs=(to_doc(record, nlp) for record in records)).to_disk(path)

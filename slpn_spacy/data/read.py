@@ -1,68 +1,101 @@
 """Any supported annotation file to records."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from ..errors import SlpnError
-from .columns import read_columns
-from .json_rows import read_json
+from .annotation_file import AnnotationFile
+from .formats import FORMATS, choose_format
+from .formats.brat import annotation_path
+from .gate import checked
+from .offsets import is_span
 from .records import ReadOptions, Record
-from .rows import find_header, split_rows
-from .span_table import SPAN_COLUMNS, read_span_table
-from .text import open_text, wrong_encoding
 
-_JSON_START = re.compile(r'\s*(\[\s*)*\{\s*"[^"\n]*"\s*:')
+_TAG_IN_A_ROW = re.compile(r"^(?!#).*[\s,;=|][BI]-[A-Z]{2}")
 
 
 def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> list[Record]:
-    """The records of the files, in order. A folder stands for the DocBin files in it."""
-    options = options or ReadOptions()
+    """The records of the files, in order. A folder stands for its DocBin and brat files."""
+    options, paths = options or ReadOptions(), list(paths)
+    given = set(paths)
     records: list[Record] = []
     for path in paths:
+        named = annotation_path(path)
+        if named != path and named in given:
+            continue
         before = len(records)
-        for file in sorted(path.rglob("*.spacy")) if path.is_dir() else [path]:
-            records += _with_documents(list(_read_file(file, options)), file)
+        inside = (p for p in sorted(path.rglob("*")) if p.suffix in (".spacy", ".ann"))
+        for file in inside if path.is_dir() else [named]:
+            records += read_records(AnnotationFile.open(file, options.encoding), options)
         if len(records) == before:
             skipped = "".join(f" {count} {note}." for note, count in options.notes.items())
             raise SlpnError(f"{path} holds no sentences.{skipped}")
+    if len({record.document for record in records}) == 1 and paths[0].suffix != ".spacy":
+        for record in records:
+            record.document = None
     return records
 
 
-def _with_documents(records: list[Record], path: Path) -> list[Record]:
-    """Make the file's ids unique to it. Marks that delimit just one document say nothing."""
-    ids = {record.document for record in records}
-    lone, prefix = len(ids) == 1 and path.suffix != ".spacy", path.resolve()
-    names = {id: None if lone or id is None else f"{prefix}#{id}" for id in ids}
+def read_records(file: AnnotationFile, options: ReadOptions) -> list[Record]:
+    """The records of one file, through the gate."""
+    name = choose_format(file, options)
+    if name is None:
+        return []
+    try:
+        records = [checked(record, options) for record in FORMATS[name].read(file, options)]
+    except (AttributeError, LookupError, RecursionError, TypeError) as error:
+        raise SlpnError(
+            f"{file.name} is not laid out as the format {name} is ({error!r:.80}). If it has "
+            "another, name that with --input-format."
+        ) from None
+    marked = any(record.entities or record.unannotated for record in records)
+    if records and not marked and name not in (options.input_format, "annotated", "review-csv"):
+        _refuse_unread_annotations(file, name)
+    _name_documents(records, file, lone_counts=name in ("docbin", "webanno"))
+    return records
+
+
+def _refuse_unread_annotations(file: AnnotationFile, name: str) -> None:
+    places = [origin for origin, row in file.objects if _holds_span(row)]
+    places += [
+        f"{file.name}, line {number}"
+        for number, line in enumerate(file.lines, 1)
+        if "-" in line and _TAG_IN_A_ROW.match(line)
+    ]
+    if places:
+        raise SlpnError(
+            f"{places[0]} seems to hold annotations, but as {name} the file has no entities. Name "
+            "its format with --input-format, or its column of tags with --tag-column."
+        )
+
+
+def _holds_span(row: Any) -> bool:
+    waiting = [row]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            if is_span(value):
+                return True
+            if value.get("answer", "accept") == "accept":  # Not what a person turned down.
+                waiting += [v for k, v in value.items() if k not in ("predictions", "prediction")]
+        elif isinstance(value, list):
+            if is_span(value) and isinstance(value[2], str):
+                return True
+            waiting += value
+    return False
+
+
+def _name_documents(records: list[Record], file: AnnotationFile, *, lone_counts: bool) -> None:
+    """Make the ids unique to the file. Marks that delimit just one document say nothing."""
+    sizes = Counter(record.document for record in records)
+    prefix = file.path.resolve() if file.path else file.name
+    names = {
+        key: f"{prefix}#{key}"
+        for key, size in sizes.items()
+        if key is not None and size > 1 and (lone_counts or len(sizes) > 1)
+    }
     for record in records:
-        record.document = names[record.document]
-    return records
-
-
-def read_table(lines: Sequence[str], source: str, options: ReadOptions) -> Iterator[Record]:
-    """The records in the lines of a column file or a table of spans."""
-    rows = list(split_rows(lines, source))
-    index, header = find_header(rows) or (-1, {})
-    read = read_span_table if header.keys() >= set(SPAN_COLUMNS) else read_columns
-    names = rows[index].cells if header else None  # Joined files repeat their header.
-    return read([row for row in rows[index + 1 :] if row.cells != names], header, source, options)
-
-
-def _read_file(path: Path, options: ReadOptions) -> Iterator[Record]:
-    if not path.exists():
-        raise SlpnError(f"{path} does not exist.")
-    suffix = path.suffix.lower()
-    if suffix == ".spacy":
-        from .docbin import read_docbin
-
-        return read_docbin(path, options)
-    if suffix in (".xlsx", ".xls", ".ods"):
-        raise SlpnError(f"{path} is a workbook. Save the sheet as CSV UTF-8.")
-    with open_text(path, options.encoding) as file:
-        start = file.read(1000)
-        if "\0" in start:
-            raise SlpnError(wrong_encoding(path, options.encoding))
-        if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(start):
-            return read_json(path, options)
-        file.seek(0)
-        return read_table(file.readlines(), str(path), options)
+        record.document = names.get(record.document or "")

@@ -85,3 +85,26 @@ def token_ranges(text: str, tokens: Iterable[str]) -> list[Range] | None:
         end = start + len(token)
         ranges.append((start, end))
     return None if text[end:].strip() else ranges
+
+
+def token_edges(record: Record, tokens: Iterable[Range]) -> list[int]:
+    """Where the text is cut, in order. A span that cuts a token splits the token."""
+    ranges = (*tokens, *(entity.range for entity in record.entities), *record.unannotated)
+    return sorted({0, len(record.text), *(edge for edges in ranges for edge in edges)})
+
+
+def gaps(text: str, ranges: Iterable[Range]) -> list[Range]:
+    """The stretches of text outside the ranges, less the whitespace at their edges."""
+    found, done = [], 0
+    for start, end in (*sorted(ranges), (len(text), len(text))):
+        if stripped := text[done:start].strip():
+            first = text.index(stripped[0], done)
+            found.append((first, first + len(stripped)))
+        done = max(done, end)
+    return found
+
+
+def document_numbers(records: Iterable[Record]) -> list[str | None]:
+    """The ids as a file should store them, with no trace of the path that they came from."""
+    numbers: dict[str, str] = {}
+    return [r.document and numbers.setdefault(r.document, str(len(numbers) + 1)) for r in records]

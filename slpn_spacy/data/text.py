@@ -1,20 +1,21 @@
-"""Opening text files."""
+"""Opening text files, which may be compressed with gzip."""
 
+import gzip
+import io
+import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from ..errors import SlpnError
+from ..outputs import STANDARD_STREAM
 
 
-def codec(encoding: str) -> str:
-    """The codec for an `--encoding`. UTF-8 may start with a byte order mark."""
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise SlpnError(f"Unknown --encoding {encoding!r}. Try utf-16 or cp1252.") from None
-    return "utf-8-sig" if encoding.lower() in ("utf-8", "utf8") else encoding
+def plain_suffix(path: Path) -> str:
+    """The suffix in lower case, less any `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def wrong_encoding(source: object, encoding: str) -> str:
@@ -24,11 +25,29 @@ def wrong_encoding(source: object, encoding: str) -> str:
     )
 
 
-@contextmanager
-def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
-    """Open a file with its line ends as they are."""
+def is_unicode(text: str) -> bool:
+    """False if it holds half of a surrogate pair."""
     try:
-        with path.open(encoding=codec(encoding), newline="") as file:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+@contextmanager
+def open_text(path: Path, encoding: str, errors: str = "strict") -> Iterator[TextIO]:
+    """Open a file, or `-` for standard input, with its line ends as they are."""
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise SlpnError(f"Unknown --encoding {encoding!r}. Try utf-16 or cp1252.") from None
+    codec = "utf-8-sig" if encoding.lower() in ("utf-8", "utf8") else encoding
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    stream = sys.stdin.buffer if path == STANDARD_STREAM else opener(path, "rb")
+    try:
+        with io.TextIOWrapper(stream, codec, errors, newline="") as file:
             yield file
     except UnicodeError:
         raise SlpnError(wrong_encoding(path, encoding)) from None
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise SlpnError(f"{path} is damaged, or not gzip: {error}.") from None

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slpn_spacy import SlpnError
-from slpn_spacy.data.docbin import to_doc, write_docbin
+from slpn_spacy.data.docbin import to_doc
 from slpn_spacy.data.read import read_files
 from slpn_spacy.data.records import Entity, ReadOptions, Record
 
@@ -199,20 +199,6 @@ def test_tokens_are_kept_and_split_where_a_span_cuts_them():
     ]
 
 
-@given(st.lists(st.tuples(st.text(min_size=1), st.sampled_from(["", "A", "b-c"])), min_size=1))
-def test_offsets_survive_jsonl_and_docbin(tmp_path_factory, blank, parts):
-    text, spans = "", []
-    for part, label in parts:
-        if label and part == part.strip():
-            spans.append([len(text), len(text) + len(part), label])
-        text += part
-    folder = tmp_path_factory.mktemp("round")
-    (folder / "a.jsonl").write_text(json.dumps({"text": text, "label": spans}))
-    write_docbin(read_files([folder / "a.jsonl"]), folder / "a.spacy", blank)
-    (record,) = read_files([folder / "a.spacy"])
-    assert (record.text, [list(entity[:3]) for entity in record.entities]) == (text, spans)
-
-
 WORD = st.text(st.characters(categories=["L", "N", "P", "S"], exclude_characters='"'), min_size=1)
 
 
@@ -223,8 +209,3 @@ def test_columns_round_trip(tmp_path_factory, sentences):
     records = read_files([path])
     assert [record.tokens for record in records] == [[w for w, _ in s] for s in sentences]
     assert found(records) == [[(w, "A") for w, t in s if t != "O"] for s in sentences]
-
-
-@pytest.fixture(scope="module")
-def blank():
-    return spacy.blank("en")

@@ -1,0 +1,67 @@
+"""A text with the output of a Hugging Face token-classification pipeline, per token or grouped."""
+
+from collections.abc import Iterator
+from statistics import fmean
+from typing import Any
+
+from ..annotation_file import AnnotationFile
+from ..offsets import document_of, first_of, offset_record
+from ..records import Entity, ReadOptions, Record
+from ..tagged import TagParser
+from ..units import cuts_word
+from .spans import TEXT
+
+
+def claims(file: AnnotationFile) -> bool:
+    return _key(file) is not None and not file.keys.isdisjoint(TEXT)
+
+
+def _key(file: AnnotationFile) -> str | None:
+    for key, shape in file.shapes.items():
+        if "entity_group" in shape or ("entity" in shape and shape & {"word", "index", "score"}):
+            return key
+    return None
+
+
+def read(file: AnnotationFile, options: ReadOptions) -> Iterator[Record]:
+    key = _key(file) or "entities"
+    tags = {_tag(piece) for _, row in file.rows() for piece in row[key]}
+    parser = TagParser(tags if "".join(tags).isdecimal() else {"O", *tags}, options, trusted=True)
+    for origin, row in file.rows():
+        record = offset_record(first_of(row, TEXT), row[key], origin, options)
+        groups: list[list[Entity]] = []
+        is_open = False
+        for piece, entity in zip(row[key], record.entities, strict=True):
+            role, label = parser.parse(_tag(piece), origin)
+            entity = entity._replace(label=label)
+            inside = is_open and role in "IE" and "entity_group" not in piece
+            if groups and _joins(record.text, groups[-1][-1], entity, piece, inside):
+                groups[-1].append(entity)
+            elif label and not record.text[entity.start : entity.end].isspace():
+                groups.append([entity])
+            is_open = role in "BI"
+        record.entities, record.document = list(map(_joined, groups)), document_of(row)
+        yield record
+
+
+def _tag(piece: dict[str, Any]) -> str:
+    """A checkpoint with no names for its tags numbers them."""
+    return str(first_of(piece, ("entity_group", "entity"))).removeprefix("LABEL_")
+
+
+def _joins(text: str, last: Entity, entity: Entity, piece: dict[str, Any], inside: bool) -> bool:
+    """Tokens tagged O are left out, so text in a gap ends an entity. A word's pieces are one."""
+    if last.label != entity.label or entity.start < last.start:
+        return False
+    if entity.start <= last.end and (
+        str(piece.get("word")).startswith("##") or cuts_word(text, entity.start)
+    ):
+        return True
+    return inside and not text[last.end : entity.start].strip()
+
+
+def _joined(pieces: list[Entity]) -> Entity:
+    """With the mean score, as the pipeline groups them."""
+    scores = [piece.scores["confidence"] for piece in pieces if "confidence" in piece.scores]
+    whole = Entity(pieces[0].start, pieces[-1].end, pieces[0].label)
+    return whole._replace(scores={"confidence": fmean(scores)}) if scores else whole
