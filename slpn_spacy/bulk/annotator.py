@@ -8,11 +8,9 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from spacy.tokens import Doc
-
 from ..components.loading import load_pipeline, use_gpu
-from ..data.docbin import to_entities, unknown_spans
-from ..data.records import SCORES, Entity
+from ..data.annotated import annotation_fields
+from ..data.docbin import to_record
 from .rows import output_names
 from .sources import Row, is_unicode
 
@@ -40,7 +38,7 @@ class Annotator:
         self._characters_read += sum(len(row["text"]) for row in good)
         with zone():
             for output, doc in zip(good, self.nlp.pipe(row["text"] for row in good), strict=True):
-                output.update(_annotations(doc, output["text"]))
+                output.update(annotation_fields(to_record(doc)))
         return outputs
 
     def _start(self, row: Row, text_field: str) -> dict[str, Any]:
@@ -69,23 +67,6 @@ class Annotator:
         if len(text) > _MOST_SYMBOLS and _SYMBOL_RUN.search(text):
             return f"the text has more than {_MOST_SYMBOLS:,} symbols in a row"
         return None
-
-
-def _annotations(doc: Doc, text: str) -> dict[str, Any]:
-    unknown = unknown_spans(doc) or ()
-    return {
-        "spans": [_span(entity, text) for entity in to_entities(doc.ents)],
-        "unknown_spans": [
-            {**_span(s, text), "signature": s.scores.get("signature")} for s in unknown
-        ],
-        "uncertainty": doc._.uncertainty,
-    }
-
-
-def _span(entity: Entity, text: str) -> dict[str, Any]:
-    start, end, label, scores = entity
-    span = {"start": start, "end": end, "label": label, "text": text[start:end]}
-    return span | {name: scores.get(name) for name in SCORES}
 
 
 def _fingerprint(folder: Path) -> str:

@@ -9,13 +9,13 @@ from ..errors import SlpnError
 from .folders import data_files
 from .json_lines import Located, line_values
 from .offsets import document_of, offset_record, parse_spans
-from .records import MEASURES, SCORES, Entity, ReadOptions, Record
+from .records import SCORES, Entity, ReadOptions, Record
 from .sheets import MAX_CELL_CHARACTERS, parsed_list, unguard_cell
 from .text import open_text, plain_suffix
 
 SPAN_LISTS = {
-    "spans": ("entities", SCORES),
-    "unknown_spans": ("unknown", ("confidence", "needs_review", *MEASURES, "alpha", "signature")),
+    "spans": ("entities", (*SCORES, "alternatives")),
+    "unknown_spans": ("unknown", (*SCORES, "signature")),
     "missed_spans": ("missed", ("confidence",)),
     "cover_spans": ("cover", ()),
 }

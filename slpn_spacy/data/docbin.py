@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
 
 from ..errors import SlpnError
-from .extensions import span_scores
+from .doc_scores import doc_uncertainty, span_scores
 from .records import UNKNOWN_LABEL, Entity, ReadOptions, Record, token_edges, token_ranges
 
 
@@ -59,17 +59,26 @@ def to_entities(spans: Iterable[Span]) -> list[Entity]:
     return [Entity(s.start_char, s.end_char, s.label_, span_scores(s)) for s in spans]
 
 
-def unknown_spans(doc: Doc) -> list[Entity] | None:
-    """Those of every `slpn_ner`, or None if none has run."""
-    groups = [group for name, group in doc.spans.items() if name.endswith("_unknown")]
-    spans = [span for group in groups for span in to_entities(group) if span.label == UNKNOWN_LABEL]
-    return sorted(spans, key=lambda span: span.range) if groups else None
+def _grouped(doc: Doc, suffix: str) -> list[Entity] | None:
+    """The spans that every scoring component put in its group of that name, or None."""
+    prefixes = {name.removesuffix("_unknown") for name in doc.spans if name.endswith("_unknown")}
+    groups = [doc.spans[name] for prefix in prefixes if (name := prefix + suffix) in doc.spans]
+    spans = (span for group in groups for span in to_entities(group))
+    return sorted(spans, key=lambda span: span[:3]) if groups else None
 
 
 def to_record(doc: Doc, origin: str = "") -> Record:
     """A Doc's text, entities and scores."""
-    entities, unknown = to_entities(doc.ents), unknown_spans(doc)
-    return Record(doc.text, entities, origin, unknown=unknown, uncertainty=doc._.uncertainty)
+    unknown = _grouped(doc, "_unknown")
+    return Record(
+        doc.text,
+        to_entities(doc.ents),
+        origin,
+        unknown=unknown and [span for span in unknown if span.label == UNKNOWN_LABEL],
+        uncertainty=doc_uncertainty(doc),
+        missed=_grouped(doc, "_missed"),
+        cover=_grouped(doc, "_cover"),
+    )
 
 
 def annotated_record(doc: Doc, origin: str, options: ReadOptions) -> Record:
