@@ -14,7 +14,7 @@ from slpn_spacy.cli.annotate import annotate
 from slpn_spacy.cli.app import new_app, run
 from slpn_spacy.cli.evaluate import evaluate
 from slpn_spacy.cli.review import review
-from slpn_spacy.data.docbin import write_docbin
+from slpn_spacy.data.formats import docbin
 from slpn_spacy.data.read import read_files
 
 from .browser import launch
@@ -43,7 +43,7 @@ def _write_pages(scratch: Path) -> None:
     render(nlp.pipe(_QUERIES), scratch / "view.html")
     texts = "\n".join(record.text for record in read_files([SAMPLE]))
     (scratch / "texts.txt").write_text(texts, encoding="utf-8")
-    write_docbin(runs[0].split.test, scratch / "test.spacy", nlp)
+    (scratch / "test.spacy").write_bytes(docbin.write(runs[0].split.test, "en"))
     with chdir(scratch):
         annotate("slpn_plus", Path("texts.txt"), Path("annotated.jsonl"))
         review(Path("annotated.jsonl"), Path("queue.html"), top=50)

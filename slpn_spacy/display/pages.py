@@ -3,9 +3,11 @@
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
+_LOADER = PackageLoader("slpn_spacy.display")
 _ENVIRONMENT = Environment(
-    loader=PackageLoader("slpn_spacy.display"),
+    loader=_LOADER,
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -13,5 +15,15 @@ _ENVIRONMENT = Environment(
 )
 
 
+def _source(name: str) -> Markup:
+    """A script or a style sheet, as it is."""
+    return Markup(_LOADER.get_source(_ENVIRONMENT, name)[0])
+
+
 def fill(template: str, **values: Any) -> str:
-    return _ENVIRONMENT.get_template(template).render(**values)
+    return _ENVIRONMENT.get_template(template).render(source=_source, **values)
+
+
+def isolated(text: str) -> str:
+    """Users' text for a sentence of ours, which it cannot reorder if it runs right to left."""
+    return text if text.isascii() else f"\u2068{text}\u2069"

@@ -2,8 +2,8 @@
 
 import base64
 import io
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -70,6 +70,24 @@ def comparison_plots(models: Sequence[Judged], target: float) -> Iterator[Plot]:
                 x[kept], y[kept], marker + _DASHES[index % 4], markersize=3, label=_short(name)
             )
         yield _finish(axes, caption)
+
+
+def hiding_plots(models: Sequence[Mapping[str, Any]]) -> Iterator[Plot]:
+    """Recall against the words hidden, for the entries of the metrics that have the curve."""
+    scored = [model for model in models if model["hiding"]["curve"]]
+    if not scored:
+        return
+    axes = _axes("Share of words hidden", "True entities held whole")
+    for index, model in enumerate(scored):
+        name, hiding, colour = _short(model["name"]), model["hiding"], f"C{index}"
+        curve = hiding["curve"]
+        axes.plot(curve["words_hidden"], curve["held"], _DASHES[index % 4], c=colour, label=name)
+        for key, marker in (("entities", "o"), ("cover", "s")):
+            if point := hiding[key]:
+                label = f" its {key}"
+                axes.plot(point["words_hidden"], point["held"], marker, c=colour, label=label)
+    axes.set_ylim(min(model["hiding"]["entities"]["held"] for model in scored) - 0.1, 1.01)
+    yield _finish(axes, "Recall against the share of words hidden")
 
 
 def histograms(model: Judged) -> Iterator[Plot]:

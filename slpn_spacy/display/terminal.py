@@ -5,15 +5,20 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from .tables import Metrics, Table, comparison_tables, model_tables
+from .answers import answers
+from .model_tables import errors_table, labels_table, measure_tables
+from .tables import Metrics, Table, comparison_tables
 
 
 def print_tables(metrics: Metrics) -> None:
     for model in metrics["models"]:
-        for table in model_tables(model):
+        for table in (*measure_tables(model), labels_table(model), errors_table(model)):
             print_table(table._replace(title=f"{model['name']}: {table.title}"))
     for table in comparison_tables(metrics):
         print_table(table)
+    for model in metrics["models"]:
+        for answer in answers(model, metrics):
+            print(f"{model['name']}: {answer.question} {answer.headline}. {answer.detail}")
 
 
 def print_table(table: Table) -> None:

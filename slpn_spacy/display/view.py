@@ -9,7 +9,7 @@ from ..data.docbin import to_record
 from ..data.records import MEASURES
 from ..errors import SlpnError
 from ..outputs import write_text
-from .marks import marked
+from .marks import label_colours, marked
 from .pages import fill
 
 
@@ -27,13 +27,16 @@ def render(
     score: str = "confidence",
     title: str | None = None,
 ) -> Html:
-    """Each entity with its label and `score`, its review flag, and the unknown spans.
+    """Each entity with its label and `score`, its review flag and its likeliest alternative.
 
+    Unknown spans, likely misses and the cover are marked too.
     A notebook shows the result inline. With `path`, it is also written there as a page.
     """
     if score not in ("confidence", *MEASURES):
         raise SlpnError(f"Cannot show {score!r}. Choose from confidence, {', '.join(MEASURES)}.")
-    texts = [marked(to_record(doc), score) for doc in ([docs] if isinstance(docs, Doc) else docs)]
+    records = [to_record(doc) for doc in ([docs] if isinstance(docs, Doc) else docs)]
+    colours = label_colours(records)
+    texts = [marked(record, colours, score) for record in records]
     fragment = fill("view.html", texts=texts, score=score, title=title)
     if path is not None:
         write_text(Path(path), f"<!doctype html>\n{fragment}")

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..data.records import Record
 from ..errors import SlpnError
-from ..scoring.precision import check_target
+from ..scoring.promises import check_target
 from .alignment import align
 from .bootstrap import intervals, resampled_f1
 from .confidence import confidence_metrics, error_kind_metrics
@@ -80,7 +80,7 @@ def compare(
                 "missed": missed_metrics(records, model.verdicts),
                 "hiding": hiding_metrics(gold, records, documents),
                 "discovery": discovery_metrics(gold, records, unknown),
-                "review": queue_metrics(records, matches[-1]),
+                "review": queue_metrics(records, model.verdicts.errors),
             }
         )
     resamples = resampled_f1(matches, documents)

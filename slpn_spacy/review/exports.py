@@ -1,38 +1,49 @@
 """The queue as files for Label Studio, Prodigy and spreadsheets. `slpn train` reads all back."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
 
-from ..bulk.rows import to_line
+from ..data.formats.review_csv import queue_csv
+from ..data.json_lines import to_line
 from ..data.records import UNKNOWN_LABEL, Entity, Record
-from ..data.span_table import guard_cell
-from ..evaluation.overlap import uncovered
-from .annotated import Annotated
+from .passages import Passage, editable_spans, suggestions
 
 
-def suggestions(record: Record) -> list[Entity]:
-    """The entities, and the parts of the unknown spans that lie outside them."""
-    unknown = uncovered(record.unknown or (), record.entities, record.text)
-    return sorted([*record.entities, *unknown], key=lambda span: span.range)
+def _fields(passage: Passage) -> dict[str, Any]:
+    """The row's own fields, where the passage lies in its text, and what else a reader needs."""
+    record = passage.record()
+    before, after = passage.context
+    ours = {
+        "slpn_before": before,
+        "slpn_after": after,
+        "slpn_note": " ".join(passage.notes),
+        "slpn_suggestions": suggestions(record) if passage.notes else None,
+    }
+    present = {name: value for name, value in ours.items() if value}
+    return {
+        "slpn_source": record.origin,
+        **passage.metadata,
+        "slpn_start": passage.cut.start,
+        **present,
+    }
 
 
-def label_studio_tasks(rows: Sequence[Annotated]) -> str:
+def label_studio_tasks(queue: Sequence[Passage]) -> bytes:
     """Offsets count code points, as Label Studio does."""
     tasks = []
-    for row in rows:
-        record = row.record()
-        spans = suggestions(record)
+    for passage in queue:
+        record = passage.record()
+        spans = editable_spans(record)
         prediction = {
             "model_version": "slpn",
-            "score": 1 / (1 + row.uncertainty),
+            "score": 1 / (1 + passage.errors),
             "result": [_region(record.text, span, number) for number, span in enumerate(spans)],
         }
-        task = {"data": {"text": record.text, **row.metadata}, "predictions": [prediction]}
-        tasks.append(to_line(task).decode().rstrip())
-    return "[\n" + ",\n".join(tasks) + "\n]\n"
+        data = {"text": record.text, "document": record.document, **_fields(passage)}
+        tasks.append(to_line({"data": data, "predictions": [prediction]}).rstrip())
+    return b"[\n" + b",\n".join(tasks) + b"\n]\n"
 
 
 def _region(text: str, span: Entity, number: int) -> dict[str, Any]:
@@ -48,24 +59,25 @@ def _region(text: str, span: Entity, number: int) -> dict[str, Any]:
     return region if confidence is None else {**region, "score": confidence}
 
 
-def label_studio_config(labels: Iterable[str]) -> str:
+def label_studio_config(labels: Iterable[str]) -> bytes:
     view = ElementTree.Element("View")
     choices = ElementTree.SubElement(view, "Labels", name="label", toName="text")
     for label in [*sorted(labels), UNKNOWN_LABEL]:
         ElementTree.SubElement(choices, "Label", value=label)
     ElementTree.SubElement(view, "Text", name="text", value="$text")
     ElementTree.indent(view)
-    return ElementTree.tostring(view, encoding="unicode") + "\n"
+    return ElementTree.tostring(view, encoding="utf-8") + b"\n"
 
 
-def prodigy_tasks(rows: Sequence[Annotated]) -> str:
+def prodigy_tasks(queue: Sequence[Passage]) -> bytes:
     """With tokens of their own, so that every span fits them. `token_end` is inclusive."""
     from ..data.docbin import blank_language, to_doc
 
     nlp = blank_language("xx")
     lines = []
-    for row in rows:
-        record = Record(row.fields["text"], suggestions(row.record()))
+    for passage in queue:
+        whole = passage.record()
+        record = Record(whole.text, editable_spans(whole))
         doc = to_doc(record, nlp)
         tokens = [
             {
@@ -82,29 +94,12 @@ def prodigy_tasks(rows: Sequence[Annotated]) -> str:
             | {"token_start": span.start, "token_end": span.end - 1}
             for (start, end, label, scores), span in zip(record.entities, doc.ents, strict=True)
         ]
-        task = {"text": record.text, "tokens": tokens, "spans": spans, "meta": row.metadata}
-        lines.append(to_line(task))
-    return b"".join(lines).decode()
+        task = {"text": record.text, "tokens": tokens, "spans": spans}
+        lines.append(to_line(task | {"document": whole.document, "meta": _fields(passage)}))
+    return b"".join(lines)
 
 
-def spreadsheet(rows: Sequence[Annotated]) -> str:
-    """One row per span, or one for a document that has none."""
-    output = io.StringIO()
-    writer = csv.writer(output)
-    scores = ("confidence", "needs_review")
-    writer.writerow(
-        ["document", "text", "span", "label", "start", "end", *scores, "source", "fields"]
-    )
-    for number, row in enumerate(rows, 1):
-        record = row.record()
-        cells: list[list[Any]] = [
-            [guard_cell(record.text[s.start : s.end]), guard_cell(s.label), *s.range]
-            + [s.scores.get(name) for name in scores]
-            for s in suggestions(record)
-        ]
-        fields = to_line(row.metadata).decode().rstrip()
-        for span in cells or [[""] * 6]:
-            writer.writerow(
-                [number, guard_cell(record.text), *span, guard_cell(row.origin), fields]
-            )
-    return output.getvalue()
+def spreadsheet(queue: Sequence[Passage]) -> bytes:
+    records = (passage.record() for passage in queue)
+    editable = [replace(record, entities=editable_spans(record)) for record in records]
+    return queue_csv(editable, list(map(_fields, queue)))

@@ -1,84 +1,71 @@
 """Unknown spans grouped by meaning, so that a missing label stands out."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.preprocessing import normalize
 
 from ..arrays import Floats
-from ..data.records import Record
-from ..display.excerpts import excerpt
+from ..data.records import Entity, Record
 from ..scoring.novelty import unpack_signature
-from .annotated import Annotated
+from .passages import Passage
 
 _PHRASES_HELD = 20_000
 _GROUPS = 14
 _PHRASES_PER_GROUP = 4
-_PHRASES_SHOWN, _EXAMPLES_SHOWN = 12, 3
 
 
 @dataclass
-class _Phrase:
+class Phrase:
     text: str
-    example: Record
+    example: Passage
     signatures: Floats
     count: int = 1
 
 
-class Group(NamedTuple):
-    size: int
-    phrases: list[tuple[str, int]]
-    examples: list[Record]
+def phrase_text(record: Record, span: Entity) -> str:
+    return " ".join(record.text[span.start : span.end].casefold().split())
 
 
-def group_unknown_spans(rows: Iterable[Annotated]) -> tuple[list[Group], int]:
-    """The groups, largest first, and the number of rows."""
-    phrases, total = _count_phrases(rows)
-    if not phrases:
-        return [], total
-    vectors = normalize([phrase.signatures for phrase in phrases])
-    distinct = len(np.unique(vectors, axis=0))
-    model = KMeans(min(_GROUPS, -(-distinct // _PHRASES_PER_GROUP)), n_init=10, random_state=0)
-    labels = model.fit_predict(vectors, sample_weight=np.sqrt([p.count for p in phrases]))
-    members = defaultdict(list)
-    for phrase, label in zip(phrases, labels, strict=True):
-        members[label].append(phrase)
-    groups = [
-        Group(
-            sum(phrase.count for phrase in group),
-            [(phrase.text, phrase.count) for phrase in group[:_PHRASES_SHOWN]],
-            [phrase.example for phrase in group[:_EXAMPLES_SHOWN]],
-        )
-        for group in members.values()
-    ]
-    return sorted(groups, key=lambda group: -group.size), total
+class UnknownPhrases:
+    """Counts the phrases of unknown spans. When there are too many, it forgets the rarer half."""
 
+    def __init__(self) -> None:
+        self._phrases: dict[str, Phrase] = {}
 
-def _count_phrases(rows: Iterable[Annotated]) -> tuple[list[_Phrase], int]:
-    """Most frequent first. When there are too many, the rarer half is forgotten."""
-    phrases: dict[str, _Phrase] = {}
-    total = 0
-
-    def ranked() -> list[_Phrase]:
-        return sorted(phrases.values(), key=lambda phrase: -phrase.count)
-
-    for row in rows:
-        total += 1
-        record = row.record()
+    def add(self, passage: Passage) -> None:
+        if not passage.source.unknown:
+            return
+        record = passage.record()
         for span in record.unknown or ():
             if not span.scores.get("signature"):
                 continue
-            text = " ".join(record.text[span.start : span.end].casefold().split())
+            text = phrase_text(record, span)
             signature = unpack_signature(span.scores["signature"])
-            if text in phrases:
-                phrases[text].count += 1
-                phrases[text].signatures += signature
+            if text not in self._phrases:
+                self._phrases[text] = Phrase(text, passage.detached(), signature)
             else:
-                phrases[text] = _Phrase(text, excerpt(record, span), signature)
-        if len(phrases) > _PHRASES_HELD:
-            phrases = {phrase.text: phrase for phrase in ranked()[: _PHRASES_HELD // 2]}
-    return ranked(), total
+                self._phrases[text].count += 1
+                self._phrases[text].signatures += signature
+        if len(self._phrases) > _PHRASES_HELD:
+            self._phrases = {phrase.text: phrase for phrase in self._ranked()[: _PHRASES_HELD // 2]}
+
+    def groups(self) -> list[list[Phrase]]:
+        """The largest group first, and in each the commonest phrase."""
+        phrases = self._ranked()
+        if not phrases:
+            return []
+        from sklearn.cluster import KMeans
+        from sklearn.preprocessing import normalize
+
+        vectors = normalize([phrase.signatures for phrase in phrases])
+        distinct = len(np.unique(vectors, axis=0))
+        model = KMeans(min(_GROUPS, -(-distinct // _PHRASES_PER_GROUP)), n_init=10, random_state=0)
+        labels = model.fit_predict(vectors, sample_weight=np.sqrt([p.count for p in phrases]))
+        members = defaultdict(list)
+        for phrase, label in zip(phrases, labels, strict=True):
+            members[label].append(phrase)
+        return sorted(members.values(), key=lambda group: -sum(phrase.count for phrase in group))
+
+    def _ranked(self) -> list[Phrase]:
+        return sorted(self._phrases.values(), key=lambda phrase: -phrase.count)

@@ -1,23 +1,78 @@
-"""The queue and the groups of unknown spans, as one HTML page."""
+"""The queue as one HTML page, on which it can be corrected."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+import json
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
-from ..display.marks import marked
+from ..data.records import Entity, Record
 from ..display.pages import fill
-from .annotated import Annotated
-from .groups import group_unknown_spans
+from .groups import Phrase, phrase_text
+from .passages import Passage, editable_spans, span_fields, suggestions
+
+_PHRASES_SHOWN = 20
+"""Of a group, besides those in the queue. Each comes with an example to check."""
 
 
-def review_page(queue: Sequence[Annotated], everything: Iterable[Annotated]) -> str:
-    groups, total = group_unknown_spans(everything)
+def review_page(
+    queue: Sequence[Passage],
+    labels: Collection[str],
+    groups: Sequence[Sequence[Phrase]] = (),
+    *,
+    title: str,
+    summary: str,
+    path: Path,
+) -> str:
+    """The file that Save makes is named after the page's `path`."""
+    records = [passage.record() for passage in queue]
+    queued = {phrase_text(record, span) for record in records for span in record.unknown or ()}
+    shown = [
+        [phrase for rank, phrase in enumerate(group) if rank < _PHRASES_SHOWN or phrase.text in queued]
+        for group in groups
+    ]
+    phrases = [phrase for group in shown for phrase in group]
+    numbers = {phrase.text: number for number, phrase in enumerate(phrases)}
+    examples = {(p.example.source.origin, p.example.text): p.example for p in phrases if p.text not in queued}
+    data: dict[str, Any] = {
+        "labels": sorted(labels),
+        "length": len(queue),
+        "passages": [_passage(passage, numbers) for passage in (*queue, *examples.values())],
+    }
+    # The browser keeps the work under this name, so that it never meets another queue's offsets.
+    data["id"] = hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]
     return fill(
         "review.html",
-        total=total,
+        title=title,
+        summary=summary,
+        scored=any(record.unknown is not None for record in records),
+        queue={**data, "download": f"{path.stem}.checked.jsonl"},
+        numbers=numbers,
         groups=[
-            {**group._asdict(), "examples": list(map(marked, group.examples))} for group in groups
-        ],
-        documents=[
-            {"origin": row.origin, "uncertainty": row.uncertainty, "marks": marked(row.record())}
-            for row in queue
+            {"size": sum(phrase.count for phrase in group), "phrases": members}
+            for group, members in zip(groups, shown, strict=True)
         ],
     )
+
+
+def _passage(passage: Passage, phrases: Mapping[str, int]) -> dict[str, Any]:
+    record = passage.record()
+    before, after = passage.context
+
+    def placed(span: Mapping[str, Any]) -> dict[str, Any]:
+        return {**span, "start": span["start"] + len(before), "end": span["end"] + len(before)}
+
+    return {
+        "text": before + record.text + after,
+        "focus": placed({"start": 0, "end": len(record.text)}),
+        "origin": record.origin,
+        "document": record.document,
+        "notes": passage.notes,
+        "spans": [placed(span_fields(span)) for span in editable_spans(record)],
+        "suggestions": list(map(placed, suggestions(record))),
+        "unknown": [
+            placed({"start": span.start, "end": span.end, "phrase": phrases[text]})
+            for span in record.unknown or ()
+            if (text := phrase_text(record, span)) in phrases
+        ],
+    }

@@ -6,6 +6,7 @@ from label_studio_sdk.label_interface import LabelInterface
 
 from slpn_spacy.data.read import read_files
 
+from ..pages import annotated_row, labelled, span
 from ..support import read_jsonl
 
 TEXTS = [
@@ -20,15 +21,13 @@ TEXTS = [
 @pytest.fixture
 def annotated(write):
     def spans(text, word, label):
-        start = text.find(word)
-        span = {"start": start, "end": start + len(word), "label": label, "confidence": 0.5}
-        return [span] if start >= 0 else []
+        return [span(text, word, label)] if word in text else []
 
     rows = [
         {
             "id": i,
             "text": text,
-            "uncertainty": 9 - i,
+            "uncertainty": 9 - 2 * i,
             "spans": spans(text, "Osk", "R&D"),
             "unknown_spans": spans(text, "late", "UNKNOWN?"),
         }
@@ -52,18 +51,21 @@ def test_prodigy_export_is_ranked_without_near_duplicates(slpn, annotated, tmp_p
     assert slpn("review", annotated, "-o", tmp_path / "q.jsonl", "--top", 3)[0] == 0
     assert [task["meta"]["id"] for task in read_jsonl(tmp_path / "q.jsonl")] == [0, 1, 3]
     task = read_jsonl(tmp_path / "q.jsonl")[0]
-    for span in task["spans"]:
-        first, last = (task["tokens"][span[edge]] for edge in ("token_start", "token_end"))
-        assert (first["start"], last["end"]) == (span["start"], span["end"])
+    for each in task["spans"]:
+        first, last = (task["tokens"][each[edge]] for edge in ("token_start", "token_end"))
+        assert (first["start"], last["end"]) == (each["start"], each["end"])
     check_read_back(tmp_path / "q.jsonl")
 
 
 def test_csv_is_safe_in_a_spreadsheet_and_reads_back(slpn, annotated, tmp_path):
     assert slpn("review", annotated, "-o", tmp_path / "q.csv", "--top", 3)[0] == 0
     with (tmp_path / "q.csv").open(encoding="utf-8-sig", newline="") as file:
-        assert not [
-            cell for row in csv.reader(file) for cell in row if cell.startswith(tuple("=+-@"))
-        ]
+        rows = list(csv.DictReader(file))
+    assert not [cell for row in rows for cell in row.values() if cell.startswith(tuple("=+-@"))]
+    with (tmp_path / "q.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(row | {"checked": "x"} for row in rows)
     check_read_back(tmp_path / "q.csv")
 
 
@@ -79,8 +81,36 @@ def test_label_studio_accepts_the_tasks_and_its_export_reads_back(slpn, annotate
     check_read_back(write("export.json", json.dumps(exported)))
 
 
-def test_a_flood_of_duplicates_does_not_crowd_the_rest_out(slpn, write, tmp_path):
-    rows = [{"text": f"order {i}", "uncertainty": 2, "spans": []} for i in range(25_000)]
-    source = write("out.jsonl", [*rows, {"text": "other", "uncertainty": 1, "spans": []}])
-    assert slpn("review", source, "-o", tmp_path / "q.jsonl")[0] == 0
-    assert [task["text"] for task in read_jsonl(tmp_path / "q.jsonl")] == ["order 0", "other"]
+def test_a_budget_of_words_picks_passages_of_a_long_text(slpn, write, tmp_path):
+    text = f"{'All is calm here. ' * 50}We met in Osk today. {'It was a fine day. ' * 50}"
+    source = write("out.jsonl", [annotated_row(text, span(text, "Osk", "LOC"))])
+    assert slpn("review", source, "-o", tmp_path / "q.jsonl", "--budget-words", 8)[0] == 0
+    (task,) = read_jsonl(tmp_path / "q.jsonl")
+    assert (task["text"], task["meta"]["slpn_start"]) == ("We met in Osk today.", text.index("We"))
+    assert labelled(read_files([tmp_path / "q.jsonl"])[0]) == [("Osk", "LOC")]
+
+
+def test_a_random_sample_follows_its_seed(slpn, write, tmp_path):
+    source = write("out.jsonl", [annotated_row(f"text {number}") for number in range(50)])
+    samples = []
+    for name, seed in (("a.jsonl", 0), ("b.jsonl", 0), ("c.jsonl", 1)):
+        assert (
+            slpn("review", source, "-o", tmp_path / name, "--random", "--seed", seed, "--top", 9)[0]
+            == 0
+        )
+        samples.append(read_jsonl(tmp_path / name))
+    assert samples[0] == samples[1] != samples[2] and len(samples[2]) == 9
+
+
+@pytest.mark.parametrize("changed", ["q.json", "q.config.xml"])
+def test_neither_the_input_nor_a_changed_queue_is_replaced(changed, slpn, annotated, tmp_path):
+    before = annotated.read_bytes()
+    assert slpn("review", annotated, "-o", annotated, "--overwrite")[0] == 1
+    assert slpn("review", tmp_path, "-o", annotated, "--overwrite")[0] == 1
+    assert annotated.read_bytes() == before
+    command = ["review", annotated, "-o", tmp_path / "q.json"]
+    assert [slpn(*command)[0] for _ in range(2)] == [0, 0]
+    (tmp_path / changed).write_text("corrected")
+    status, printed = slpn(*command)
+    assert (status, (tmp_path / changed).read_text()) == (1, "corrected")
+    assert "--overwrite" in printed and slpn(*command, "--overwrite")[0] == 0
