@@ -39,12 +39,10 @@ Rows = dict[str, dict[str, list[float]]]
 _RESTAURANT = Run("mit_restaurant", "slpn_plus")
 _METHODS = {
     "All signals": PlusMethod(),
-    "Doubt: O's margin alone": PlusMethod(doubt_weights=(1, 0, 0, 0)),
-    "Doubt: without O's margin": PlusMethod(doubt_weights=(0, 1, 0.5, 0.5)),
-    "Doubt: without label distance": PlusMethod(doubt_weights=(1, 0, 0.5, 0.5)),
-    "Doubt: without prototypes": PlusMethod(doubt_weights=(1, 1, 0, 0)),
-    "Strangeness: without rarity": PlusMethod(strangeness_weights=(1, 0, 1)),
-    "Strangeness: without P(O)": PlusMethod(strangeness_weights=(1, 0.4, 0)),
+    "Doubt: of untagged spans alone": PlusMethod(tagged_doubt={}),
+    "Doubt: of tagged spans alone": PlusMethod(untagged_doubt={}),
+    "Unknown spans: untagged alone": PlusMethod(tagged_strangeness={}),
+    "Unknown spans: tagged alone": PlusMethod(untagged_strangeness={}),
 }
 _SHOWN = ("F1", "OOD AUROC", "OOD AUPR", "Error AUROC", "Discovery F1")
 _SENTENCES = 1000

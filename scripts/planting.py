@@ -30,7 +30,9 @@ def plant(
         if len(planted) >= share * len(places):
             break
         record, kind = records[index], kinds[len(planted) % len(kinds)]
-        is_repeated = mentions[record.text[entity.start : entity.end], entity.label] >= _FEWEST_MENTIONS
+        is_repeated = (
+            mentions[record.text[entity.start : entity.end], entity.label] >= _FEWEST_MENTIONS
+        )
         if index in planted or (kind == KINDS[3] and not is_repeated):
             continue
         others = [other for other in record.entities if other is not entity]
@@ -45,7 +47,9 @@ def plant(
     return spoiled, planted
 
 
-def _wrong_readings(text: str, entity: Entity, kind: str, labels: Sequence[str]) -> list[list[Entity]]:
+def _wrong_readings(
+    text: str, entity: Entity, kind: str, labels: Sequence[str]
+) -> list[list[Entity]]:
     """Each is what could stand in the entity's place."""
     words = [word.span() for word in re.finditer(r"\S+", text)]
     if kind == KINDS[2]:
@@ -58,4 +62,6 @@ def _wrong_readings(text: str, entity: Entity, kind: str, labels: Sequence[str])
     starts, ends = zip(*words, strict=True)
     first, last = starts.index(entity.start), ends.index(entity.end)
     moves = [(first - 1, last), (first + 1, last), (first, last - 1), (first, last + 1)]
-    return [[Entity(starts[a], ends[b], entity.label)] for a, b in moves if 0 <= a <= b < len(words)]
+    return [
+        [Entity(starts[a], ends[b], entity.label)] for a, b in moves if 0 <= a <= b < len(words)
+    ]

@@ -20,6 +20,8 @@ from .shim import ModuleShim
 Precision = Literal["auto", "int8", "float32"]
 BLOCK_WORDS = 8192
 """The words encoded at once in prediction, which bounds its memory."""
+_CASE_RATE_SCALE = 5.0
+"""The case embeddings start from nothing, where the other weights are pretrained."""
 
 
 class Vectors(NamedTuple):
@@ -54,6 +56,9 @@ class EncoderShim(ModuleShim):
     def changed(self) -> None:
         vars(self).pop("int8", None)
 
+    def rate_scale(self, name: str) -> float:
+        return _CASE_RATE_SCALE if name.startswith("case_embeddings") else 1.0
+
     def __getstate__(self) -> dict[str, Any]:
         """Without what another process must build for itself."""
         state = {key: value for key, value in vars(self).items() if key not in ("int8", "cutter")}
@@ -66,9 +71,17 @@ class EncoderShim(ModuleShim):
         allowed = self.device.type == "cpu" and self.precision != "float32"
         return allowed and supports(self.cfg["config"])
 
-    def encode(self, words: Words, segments: Sequence[Segment], *, int8: bool) -> Vectors:
-        """With gradients enabled this trains. `int8` counts if the precision is "auto"."""
+    def encode(
+        self, words: Words, segments: Sequence[Segment], *, int8: bool, first_piece: bool = False
+    ) -> Vectors:
+        """With gradients enabled this trains. `int8` counts if the precision is "auto".
+
+        A word's vector is the mean of its pieces', or with `first_piece` that of the first.
+        """
         windows = self.cutter(words.texts, segments)
+        if first_piece:
+            rows = [windows.rows[at] for at in accumulate([0, *windows.counts[:-1]])]
+            windows = windows._replace(rows=rows, counts=[1] * len(rows))
         training = torch.is_grad_enabled()
         if (int8 or self.precision == "int8") and not training and self.can_use_int8:
             layers = self.int8(windows.ids)

@@ -1,12 +1,25 @@
-"""The parts that format 1 saved, converted to today's."""
+"""What format 1 saved, converted on load to what this release saves."""
 
 import math
+from typing import Any
 
 import numpy as np
 import srsly
 from scipy.special import bdtr
 
 from ..arrays import Floats, Ints
+
+_SETTINGS = {
+    "cutting": {"skip_markup": False, "line_rule": "by_length", "given_sentences": False},
+    "cases": False,
+    "mention_weight": 0.0,
+}
+"""The choices that format 1 did not save, because they were the only ones."""
+
+
+def upgrade_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Of an encoder or a head. Our encoder may be saved by a component that has no manifest."""
+    return _SETTINGS | settings if settings else settings
 
 
 def upgrade_parts(parts: dict[str, bytes]) -> dict[str, bytes]:
@@ -16,6 +29,10 @@ def upgrade_parts(parts: dict[str, bytes]) -> dict[str, bytes]:
 
 def _upgrade_calibration(data: bytes) -> bytes:
     saved = srsly.msgpack_loads(data)
+    if saved["readout_state"] is not None:  # Only slpn_plus has scales.
+        saved["readout_state"] = _upgrade_scales(saved["readout_state"])
+        # The two signals of doubt that came later follow its first eight features.
+        saved["calibrator"]["weights"] = np.insert(saved["calibrator"]["weights"], 8, [0.0, 0.0])
     return srsly.msgpack_dumps(
         {name: saved[name] for name in ("int8", "memory", "dev_vacuity")}
         | dict.fromkeys(("scales", "unknown_scales"), saved["readout_state"])
@@ -27,6 +44,27 @@ def _upgrade_calibration(data: bytes) -> bytes:
             "precision": _upgrade_curve(**saved["curve"]),
         }
     )
+
+
+def _upgrade_scales(scales: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had one sum for doubt and one for strangeness, and did not save their weights."""
+    label_distance, rarity = scales["word_scale"].T
+    run_above, peak_above = scales["unknown_above"]
+    as_it_is = np.array([0.0, 1.0])
+    return {name: scales[name] for name in ("median_doubt", "doubt_range")} | {
+        "span_scale": np.column_stack([scales["span_scale"], as_it_is, as_it_is]),
+        "doubt_weights": np.array([[1.0, 1.0, 0.5, 0.5, 0.0, 0.0]]).T,
+        "doubt_offsets": np.zeros(1),
+        "unknown": {
+            "scales": {"label_distance": label_distance, "rarity": rarity, "outside": as_it_is},
+            "untagged": {"label_distance": 1.0, "rarity": 0.4, "outside": 1.0},
+            "tagged": {},
+            "run_above": float(run_above),
+            "peak_above": float(peak_above),
+            "entity_above": math.inf,
+            "runs_avoid_entities": False,
+        },
+    }
 
 
 def _upgrade_curve(thresholds: Floats, accepted: Ints, errors: Ints) -> dict[str, Floats]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from spacy.tokens import Doc
-from thinc.api import Model
+from thinc.api import Model, xp2torch
 from torch import Tensor
 
 from ..arrays import Floats
@@ -145,7 +145,10 @@ def reading_choices(model: Model) -> dict[str, Any]:
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats], Callable]:
-    """The tag scores of each Doc's words. The loss belongs to the head: see `learn`."""
-    words, blocks = predict_blocks(model, docs, int8=False)
-    scores = np.concatenate([np.empty((0, model.get_dim("nO"))), *(b.scores for b in blocks)])
-    return np.split(scores, words.bounds[1:-1]), lambda _: []
+    """Each token's tag scores, for Thinc's tools. We use `predict_blocks` and `learn`."""
+    shim, outputs = head_shim(model), []
+    for doc, vectors in zip(docs, model.get_ref("tok2vec").predict(docs), strict=True):
+        keys = torch.from_numpy(doc.to_array("LOWER").view(np.int64)).to(shim.device)
+        words = HeadInput(xp2torch(vectors, device=shim.device), keys, [len(doc)])
+        outputs.append(shim.set_training(False)(words).detach().cpu().numpy())
+    return outputs, lambda _: []

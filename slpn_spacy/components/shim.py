@@ -9,7 +9,7 @@ from thinc.api import Optimizer, Shim, get_torch_default_device, torch2xp, xp2to
 from torch import Tensor, nn
 
 from ..encoders.threads import building, prepare_process
-from .migrations import upgrade_settings
+from .format_1 import upgrade_settings
 
 
 class ModuleShim(Shim):
@@ -27,6 +27,10 @@ class ModuleShim(Shim):
 
     def changed(self) -> None:
         """Called when the weights are replaced or updated."""
+
+    def rate_scale(self, name: str) -> float:
+        """A weight's learning rate over the optimizer's."""
+        return self.lr_scale
 
     def reset(self, cfg: dict[str, Any], weights: dict[str, Tensor]) -> None:
         """With no `weights`, the module keeps those that it is built with."""
@@ -58,7 +62,8 @@ class ModuleShim(Shim):
         for name, weight in self.module.named_parameters() if self._model is not None else ():
             if weight.grad is not None:
                 values, gradient = torch2xp(weight.data), torch2xp(weight.grad.contiguous())
-                updated, _ = optimizer((self.id, name), values, gradient, lr_scale=self.lr_scale)  # type: ignore[arg-type]
+                scale = self.rate_scale(name)
+                updated, _ = optimizer((self.id, name), values, gradient, lr_scale=scale)  # type: ignore[arg-type]
                 # Assigning to `weight.data` would keep a new wrapper alive at every step.
                 if updated is not values:
                     weight.data.copy_(xp2torch(updated))

@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span
 from thinc.api import Model
 
 from ..arrays import Bools, Floats
-from ..data.extensions import was_predicted
+from ..data.doc_scores import was_predicted
 from ..scoring.lattice import FORBIDDEN, Lattice
 from ..scoring.memory import Memory
 from ..scoring.mentions import pool_mentions
@@ -53,7 +53,6 @@ def tag_docs(
         breaks,
         taken | words.flags(words.punctuation),
         lattice,
-        words.flags(words.glued),
     )
 
 

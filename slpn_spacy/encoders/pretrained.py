@@ -33,8 +33,8 @@ def _attend(
 def fetch_encoder(name: str, layers: int | None) -> tuple[dict[str, Any], dict[str, Tensor]]:
     """All that a pipeline needs to run the encoder without the network, and its weights."""
     try:
-        with _quiet():
-            config = _load_config(name, layers)
+        with quiet():
+            config = load_config(name, layers)
             tokenizer = _load_tokenizer(name, config.vocab_size)
             module = _load_module(name, config)
     except Exception as error:  # Each architecture fails in ways of its own.
@@ -63,7 +63,7 @@ def fetch_encoder(name: str, layers: int | None) -> tuple[dict[str, Any], dict[s
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """Unused heads in a checkpoint are ordinary."""
     logging = transformers.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
@@ -77,7 +77,7 @@ def _quiet() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def _load_config(name: str, layers: int | None) -> Any:
+def load_config(name: str, layers: int | None) -> Any:
     config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
     if config.is_encoder_decoder:
         raise ValueError("it has a decoder")

@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..data.records import Entity, Record
 from ..display.pages import fill
 from .groups import Phrase, phrase_text
 from .passages import Passage, editable_spans, span_fields, suggestions
@@ -28,12 +27,20 @@ def review_page(
     records = [passage.record() for passage in queue]
     queued = {phrase_text(record, span) for record in records for span in record.unknown or ()}
     shown = [
-        [phrase for rank, phrase in enumerate(group) if rank < _PHRASES_SHOWN or phrase.text in queued]
+        [
+            phrase
+            for rank, phrase in enumerate(group)
+            if rank < _PHRASES_SHOWN or phrase.text in queued
+        ]
         for group in groups
     ]
     phrases = [phrase for group in shown for phrase in group]
     numbers = {phrase.text: number for number, phrase in enumerate(phrases)}
-    examples = {(p.example.source.origin, p.example.text): p.example for p in phrases if p.text not in queued}
+    examples = {
+        (p.example.source.origin, p.example.text): p.example
+        for p in phrases
+        if p.text not in queued
+    }
     data: dict[str, Any] = {
         "labels": sorted(labels),
         "length": len(queue),

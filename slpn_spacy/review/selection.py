@@ -72,7 +72,10 @@ def _varied(ranked: list[Ranked]) -> Iterator[Ranked]:
         if not seen.add(passage.text):
             continue
         doubts = _doubts(passage)
-        if sum(doubts[phrase] for phrase in doubts if shown[phrase] >= _SHOWINGS) > passage.errors / 2:
+        if (
+            sum(doubts[phrase] for phrase in doubts if shown[phrase] >= _SHOWINGS)
+            > passage.errors / 2
+        ):
             repeats.append((rank, passage))
         else:
             shown.update(doubts.keys())

@@ -1,6 +1,6 @@
 """A summary of the training data, to measure how far a word lies from it. It holds no text."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import safetensors.torch
@@ -12,6 +12,7 @@ from ..arrays import Ints
 from .novelty import Novelty
 
 _ENTITY_PROTOTYPES, _OUTSIDE_PROTOTYPES = 1024, 512
+_ADDED_PROTOTYPES = 128
 _WORDS_CLUSTERED = 30_000
 _CLUSTERING_ROUNDS = 4
 _SHRINKAGE = 0.01
@@ -51,15 +52,39 @@ class Memory:
         residuals = vectors - means[rows]
         variances, axes = torch.linalg.eigh((residuals.T @ residuals).double() / len(vectors))
         whitening = (axes / (variances + _SHRINKAGE * variances.mean() + 1e-9).sqrt()).float()
-        counts = np.bincount(keys % _WORD_BUCKETS, minlength=_WORD_BUCKETS)
         return cls(
             center,
             _prototypes(vectors[kinds > 0], _ENTITY_PROTOTYPES, generator),
             _prototypes(vectors[kinds == 0], _OUTSIDE_PROTOTYPES, generator),
             whitening,
             means[present > 0] @ whitening,
-            torch.from_numpy(counts).log1p().half(),
+            _counts(keys).log1p().half(),
             torch.randn(len(center), _SIGNATURE_WIDTH, generator=generator),
+        )
+
+    @property
+    def size(self) -> float:
+        """About how many training words there were."""
+        return self.log_counts.float().expm1().sum().item()
+
+    def extended(self, vectors: Tensor, classes: Ints, keys: Ints) -> "Memory":
+        """With a little more training data, from the same encoder. Arguments are as for `fit`."""
+        generator = torch.Generator().manual_seed(0)
+        vectors, kinds = vectors - self.center, torch.from_numpy(classes)
+        means = torch.stack([vectors[kinds == k].mean(dim=0) for k in kinds[kinds > 0].unique()])
+        entity, outside = (
+            torch.cat([old, _prototypes(vectors[chosen], _ADDED_PROTOTYPES, generator)])
+            for old, chosen in (
+                (self.entity_prototypes, kinds > 0),
+                (self.outside_prototypes, kinds == 0),
+            )
+        )
+        return replace(
+            self,
+            entity_prototypes=entity,
+            outside_prototypes=outside,
+            label_means=torch.cat([self.label_means, means @ self.whitening]),
+            log_counts=(self.log_counts.float().exp() + _counts(keys)).log().half(),
         )
 
     @torch.inference_mode()
@@ -86,6 +111,10 @@ class Memory:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Memory":
         return cls(**safetensors.torch.load(data))
+
+
+def _counts(keys: Ints) -> Tensor:
+    return torch.from_numpy(np.bincount(keys % _WORD_BUCKETS, minlength=_WORD_BUCKETS))
 
 
 def _prototypes(vectors: Tensor, count: int, generator: torch.Generator) -> Tensor:

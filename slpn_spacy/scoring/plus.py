@@ -3,8 +3,7 @@
 The weights here are the same for every corpus. Each signal is standardised on dev.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,51 +16,55 @@ from .candidates import Candidates, Features
 from .lattice import label_scores
 from .measures import dirichlet_measures
 from .methods import Measures, Method
+from .scales import fit_scale, log_sum, standardised
 from .tag_scores import TagScores
 from .tags import OUTSIDE
+from .unknown import TAGGED, UNTAGGED, Weights, find_unknown, fit_detector
 
 Scales = dict[str, Any]
 
 _MEDIAN_ODDS = float(np.log(0.01 / 0.99))
 """The log odds of vacuity for dev's median entity. They are 0 at dev's 99th percentile."""
 _ODDS_BEND = 5.0
-_SMALLEST_SPREAD = 1e-2
-_UNKNOWN_QUANTILES = (0.9, 0.95)
-"""An unknown span is a run of words above the first, with one word above the second."""
+_DOUBT_SIGNALS = ("margin", "label_distance", "entity_distance", "nearer_outside", "tie", "rarity")
+_UNTAGGED_OFFSET = -1.5
 
 
 @dataclass(frozen=True)
 class PlusMethod(Method):
-    doubt_weights: Sequence[float] = (1.0, 1.0, 0.5, 0.5)
-    """Of the four `_doubt_signals`."""
-    strangeness_weights: Sequence[float] = (1.0, 0.4, 1.0)
-    """Of a word's label distance, its rarity, and the probability that it is O."""
+    """An unknown entity either fits no label, or fits one with strange words. Its *doubt* is the
+    soft maximum of a sum for each case. The weights go into the scales, and are saved there."""
+
+    untagged_doubt: Weights = field(
+        default_factory=lambda: {"margin": 0.4, "nearer_outside": 1.0, "tie": 1.3}
+    )
+    tagged_doubt: Weights = field(default_factory=lambda: {"label_distance": 1.1, "rarity": 1.0})
+    untagged_strangeness: Weights = field(default_factory=UNTAGGED.copy)
+    tagged_strangeness: Weights = field(default_factory=TAGGED.copy)
     remembers = True
     mention_weight = 8.0
 
     def fit_scales(self, tags: TagScores, spans: Spans) -> Scales:
         if len(spans) < 2:  # No entities to go by: let single words stand in.
             spans = Spans(np.arange(len(tags.scores)), np.arange(len(tags.scores)) + 1)
+        cases = self.untagged_doubt, self.tagged_doubt
         scales: Scales = {
-            "span_scale": _scale(spans.mean(_doubt_signals(tags))),
-            "word_scale": _scale(_strangeness_signals(tags)),
+            "span_scale": fit_scale(_doubt_signals(tags, spans)),
+            "doubt_weights": np.array(
+                [[c.get(name, 0.0) for c in cases] for name in _DOUBT_SIGNALS]
+            ),
+            "doubt_offsets": np.array([_UNTAGGED_OFFSET, 0.0]),
+            "unknown": fit_detector(tags, self.untagged_strangeness, self.tagged_strangeness),
         }
-        median, high = np.quantile(_doubts(tags, spans, scales) @ self.doubt_weights, [0.5, 0.99])
-        scales["median_doubt"], scales["doubt_range"] = (
-            float(median),
-            max(float(high - median), 1.0),
-        )
-        scales["unknown_above"] = np.quantile(self._strangeness(tags, scales), _UNKNOWN_QUANTILES)
-        return scales
+        median, high = np.quantile(_doubt(_doubts(tags, spans, scales), scales), [0.5, 0.99])
+        return scales | {"median_doubt": float(median), "doubt_range": max(float(high - median), 1)}
 
     def measures(self, tags: TagScores, spans: Spans, scales: Scales | None) -> Measures:
         """alpha = 1 + support · p, over the entity labels alone."""
         if scales is None:
             return Measures(None, {})
         shares = softmax(label_scores(tags.scores, spans), axis=1)
-        support = shares.shape[1] * np.exp(
-            -self._vacuity_odds(_doubts(tags, spans, scales), scales)
-        )
+        support = shares.shape[1] * np.exp(-_vacuity_odds(_doubts(tags, spans, scales), scales))
         alpha = 1 + support[:, None] * shares
         return Measures(alpha, dirichlet_measures(alpha))
 
@@ -77,55 +80,45 @@ class PlusMethod(Method):
             -doubts,
         ]
         free = [np.log(spans.lengths), np.eye(by_label.shape[1])[labels]]
-        ceiling = 1 / (1 + np.exp(self._vacuity_odds(doubts, scales)))
+        ceiling = 1 / (1 + np.exp(_vacuity_odds(doubts, scales)))
         features = Features(np.column_stack(rising), np.column_stack(free), ceiling)
         return Candidates(spans, labels, features)
 
     def unknown(self, tags: TagScores, scales: Scales | None) -> Spans:
-        if scales is None:
-            return Spans.none()
-        strangeness, (low, high) = self._strangeness(tags, scales), scales["unknown_above"]
-        runs = Spans.from_runs((strangeness > low) & ~tags.explained, tags.breaks)
-        return runs[runs.reduce(np.maximum, strangeness) > high]
-
-    def _vacuity_odds(self, doubts: Floats, scales: Scales) -> Floats:
-        """Linear in the doubt, then bent so that alpha stays far enough above 1 to rank."""
-        position = (doubts @ self.doubt_weights - scales["median_doubt"]) / scales["doubt_range"]
-        odds = _MEDIAN_ODDS * (1 - position)
-        bounded = odds.clip(-2 * _ODDS_BEND, _ODDS_BEND)
-        return bounded + np.arcsinh(odds - bounded)
-
-    def _strangeness(self, tags: TagScores, scales: Scales) -> Floats:
-        """High for a rare word that is far from every label, and that the model leaves untagged."""
-        mean, spread = scales["word_scale"]
-        standard = (_strangeness_signals(tags) - mean) / spread
-        signals = np.column_stack([standard, tags.lattice.marginals[:, OUTSIDE]])
-        return signals @ self.strangeness_weights
+        return Spans.none() if scales is None else find_unknown(tags, scales["unknown"])
 
 
-def _doubt_signals(tags: TagScores) -> Floats:
-    """Per word, four signs that it is no entity of a known label."""
+def _doubt_signals(tags: TagScores, spans: Spans) -> Floats:
+    """For each span, the `_DOUBT_SIGNALS`: signs that it is no entity of a known label."""
     assert tags.novelty is not None
     novelty, scores = tags.novelty, tags.scores
-    peak = scores[:, 1:].max(axis=1)
-    entity_evidence = peak + np.log(np.exp(scores[:, 1:] - peak[:, None]).sum(axis=1))
-    signals = [
-        scores[:, OUTSIDE] - entity_evidence,
+    of_words = [
+        scores[:, OUTSIDE] - log_sum(scores[:, 1:]),
         novelty.label_distance,
         novelty.entity_distance,
         novelty.entity_distance - novelty.outside_distance,
+        novelty.rarity,
     ]
-    return np.column_stack(signals)
+    means = spans.mean(np.column_stack(of_words))
+    best_two = np.sort(label_scores(scores, spans), axis=1)[:, -2:]
+    tie = (best_two[:, 0] - best_two[:, -1]) / spans.lengths
+    return np.column_stack([means[:, :-1], tie, means[:, -1]])
 
 
 def _doubts(tags: TagScores, spans: Spans, scales: Scales) -> Floats:
-    mean, spread = scales["span_scale"]
-    return (spans.mean(_doubt_signals(tags)) - mean) / spread
+    return standardised(_doubt_signals(tags, spans), scales["span_scale"])
 
 
-def _strangeness_signals(tags: TagScores) -> Floats:
-    assert tags.novelty is not None
-    return np.column_stack([tags.novelty.label_distance, tags.novelty.rarity]).astype(float)
+def _doubt(doubts: Floats, scales: Scales) -> Floats:
+    return log_sum(doubts @ scales["doubt_weights"] + scales["doubt_offsets"])
+
+
+def _vacuity_odds(doubts: Floats, scales: Scales) -> Floats:
+    """Linear in the doubt, then bent so that alpha stays far enough above 1 to rank."""
+    position = (_doubt(doubts, scales) - scales["median_doubt"]) / scales["doubt_range"]
+    odds = _MEDIAN_ODDS * (1 - position)
+    bounded = odds.clip(-2 * _ODDS_BEND, _ODDS_BEND)
+    return bounded + np.arcsinh(odds - bounded)
 
 
 def _least_sure_neighbour(tags: TagScores, spans: Spans) -> Floats:
@@ -134,7 +127,3 @@ def _least_sure_neighbour(tags: TagScores, spans: Spans) -> Floats:
     edges = np.append(tags.breaks, True)
     before = np.where(edges[spans.starts], 1.0, top[spans.starts - 1])
     return np.minimum(before, np.where(edges[spans.ends], 1.0, top[spans.ends])).clip(max=0.999)
-
-
-def _scale(values: Floats) -> Floats:
-    return np.stack([values.mean(axis=0), values.std(axis=0).clip(min=_SMALLEST_SPREAD)])

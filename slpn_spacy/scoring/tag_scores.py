@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
+from ..text.spans import Spans
 from .lattice import Lattice
 from .novelty import Novelty
 
@@ -23,8 +24,11 @@ class TagScores:
     explained: Bools
     """Never unknown: punctuation, and the words in other components' entities."""
     lattice: Lattice
-    glued: Bools | None = None
-    """The words that a tokenizer left stuck to a mark, so that a name in one cannot be found."""
+
+    @cached_property
+    def entities(self) -> tuple[Spans, Ints]:
+        """The spans of the best valid tagging, and their labels."""
+        return self.lattice.best_entities()
 
     @cached_property
     def top_probability(self) -> Floats:

@@ -47,7 +47,9 @@ def cut(record: Record, most_words: int = CLAUSE_WORDS) -> list[Cut]:
 
     if len(words) <= _SHORT_TEXT:
         whole = len(record.text)
-        return [passage(0, len(words), (0, len(words)))._replace(start=0, end=whole, context=(0, whole))]
+        return [
+            passage(0, len(words), (0, len(words)))._replace(start=0, end=whole, context=(0, whole))
+        ]
     gaps = _gaps(record, words)
     stops = [0, *(index for index, gap in enumerate(gaps) if gap == _SENTENCE), len(words)]
     return [

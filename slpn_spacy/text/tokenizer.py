@@ -42,8 +42,12 @@ def create_tokenizer() -> Callable[[Language], Any]:
 
 
 def _for_language(nlp: Language) -> Any:
-    """A language that is not cut by spaCy's rules, such as Chinese, keeps its own tokenizer."""
-    tokenizer = registry.resolve({"make": nlp.default_config["nlp"]["tokenizer"]})["make"](nlp)
+    make = registry.resolve({"make": nlp.default_config["nlp"]["tokenizer"]})["make"]
+    return with_markup(make(nlp))
+
+
+def with_markup(tokenizer: Any) -> Any:
+    """One that does not cut by spaCy's rules, such as that for Chinese, stays as it is."""
     if type(tokenizer) is not Tokenizer:
         return tokenizer
     return MarkupTokenizer(*tokenizer.__reduce__()[1])

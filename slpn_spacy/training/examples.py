@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 from spacy import registry
 from spacy.language import Language
@@ -18,12 +17,14 @@ from ..data.docbin import blank_language, to_doc
 from ..data.read import read_files
 from ..data.records import Entity, Record
 from ..errors import SlpnError
+from ..progress import say
 from ..text.markup import marked_tokens
 from ..text.words import Words
 
 EXAMPLES_POOLED = 20_000
 _LONG_TEXT = 400
 """In characters."""
+_MARKUP_EDGES_ALLOWED = 0.01
 _SPANS_KEY = "sc"
 """Where spaCy's `span_finder` and `spancat` look for spans to learn."""
 
@@ -75,25 +76,26 @@ def split_long(records: Iterable[Record], nlp: Language) -> list[Record]:
     return parts
 
 
-class Edges(NamedTuple):
-    """Counts of the entities that cannot be found as they are marked."""
+def may_skip_markup(records: Iterable[Record], nlp: Language) -> bool:
+    """Not if entities begin or end with it, as `[12]` does where citations have a label.
 
-    in_tokens: int
-    """With an edge inside one of the tokenizer's tokens."""
-    in_markup: int
-    """With mark-up as their first or last token."""
-
-
-def awkward_edges(records: Iterable[Record], nlp: Language) -> Edges:
-    in_tokens = in_markup = 0
+    It also tells the user of the entities that cut a token.
+    """
+    total = in_tokens = in_markup = 0
     for record in records:
         doc = nlp.tokenizer(record.text)
         skipped = marked_tokens(doc).skipped
         for entity in record.entities:
             span = doc.char_span(*entity.range)
+            total += 1
             in_tokens += span is None
             in_markup += span is not None and not skipped.isdisjoint((span.start, span.end - 1))
-    return Edges(in_tokens, in_markup)
+    if in_tokens:
+        say(
+            f"{in_tokens:,} training entities start or end inside one of spaCy's tokens. Training "
+            "splits those tokens, but in raw text the model can only mark whole ones."
+        )
+    return in_markup <= _MARKUP_EDGES_ALLOWED * total
 
 
 @registry.readers("slpn.Corpus.v1")

@@ -8,27 +8,28 @@ from typing import Any
 
 from spacy import util
 from spacy.language import Language
+from spacy.training import Example
 from spacy.training.loop import create_train_batches, train_while_improving
 from thinc.api import Config, fix_random_seed
 
-from ..components.loading import find_component
+from ..components.loading import components, find_component
+from ..components.model import head_shim
 from ..data.records import Record, count_labels
-from ..data.split import hold_out
 from ..errors import SlpnError
-from ..progress import say, track
+from ..progress import track
 from ..text.tokenizer import TOKENIZER
 from . import variations  # noqa: F401
-from .calibrating import calibrate, describe
-from .examples import awkward_edges, private_blank, split_long, to_examples
+from .calibrating import calibrate, check_cover_labels
+from .choosing_dev import choose_dev
+from .examples import may_skip_markup, private_blank, split_long, to_examples
 
 ENCODER = "components.slpn_ner.model.tok2vec"
 DEFAULT_METHOD = "slpn_plus"
 DEFAULT_EPOCHS = 4
-_FEWEST_STEPS = 300
+_FEWEST_STEPS = 400
 _SMALLEST_BATCH = 8
 _BATCHES_PER_EPOCH = 25
 """A small corpus gets smaller batches, down to _SMALLEST_BATCH, to have this many."""
-_MARKUP_EDGES_ALLOWED = 0.02
 _IN_STOCK_TRANSFORMER = {
     f"{ENCODER}.name": "components.transformer.model.name",
     f"{ENCODER}.layers": "components.transformer.model.transformer_config.num_hidden_layers",
@@ -60,56 +61,59 @@ def train_pipeline(
     *,
     epochs: int = DEFAULT_EPOCHS,
     steps: int | None = None,
+    cover_labels: Sequence[str] | None = None,
 ) -> Language:
     """Train on all of `train` for a set number of steps, then calibrate on `dev`.
 
     The last weights are kept, so dev has chosen nothing before it sets the threshold.
     """
     blank = private_blank(config)
-    train = split_long(train, blank)
-    seen = {record.text for record in train}
-    unseen = [record for record in dev or () if record.text not in seen]
-    if dev is None or len(unseen) < len(dev) / 2:
-        if dev is not None:
-            say("Most of dev's texts are also in train, which would make the confidence too high.")
-        train, held = hold_out(train, config["system"]["seed"])
-        say(f"Holding {len(held):,} sentences out of training, to calibrate on.")
-        dev = unseen + held
-    _remark(train, dev, blank)
+    train, dev = choose_dev(split_long(train, blank), dev, config["system"]["seed"])
+    check_cover_labels(cover_labels, count_labels(dev))
     plan_steps(config, len(train), epochs, steps)
     nlp = optimize(config, train)
-    pipe = find_component(nlp)
-    result = calibrate(nlp, pipe, dev, train)
-    say(describe(pipe, result))
-    nlp.meta["performance"] = {"ents_f": result.f1}
+    outcomes = calibrate(nlp, find_component(nlp), dev, train, cover_labels=cover_labels)
+    nlp.meta["performance"] = {"ents_f": outcomes.proposed.f1}
     return nlp
 
 
-def plan_steps(config: Config, sentences: int, epochs: int, steps: int | None = None) -> None:
+def plan_steps(config: Config, sentences: int, epochs: float, steps: int | None = None) -> None:
     """Set the config's batch size and number of steps for a corpus of this size."""
     batcher = config["training"]["batcher"]
     batcher["size"] = min(batcher["size"], max(_SMALLEST_BATCH, sentences // _BATCHES_PER_EPOCH))
-    enough = max(_FEWEST_STEPS, epochs * math.ceil(sentences / batcher["size"]))
+    enough = max(_FEWEST_STEPS, round(epochs * math.ceil(sentences / batcher["size"])))
     config["training"]["max_steps"] = steps or enough
 
 
 def optimize(config: Config, train: Sequence[Record]) -> Language:
     nlp, steps = training_steps(config, train)
-    for _, info, _ in track(steps, "Training", config["training"]["max_steps"] + 1):
-        if not all(map(math.isfinite, info["losses"].values())):
-            raise SlpnError("Training diverged. Try a lower --learn-rate.")
+    run_steps(steps, config["training"]["max_steps"])
     return nlp
 
 
+def run_steps(steps: Iterator[Any], count: int) -> None:
+    for _, info, _ in track(steps, "Training", count + 1):
+        if not all(map(math.isfinite, info["losses"].values())):
+            raise SlpnError("Training diverged. Try a lower --learn-rate.")
+
+
 def training_steps(config: Config, train: Sequence[Record]) -> tuple[Language, Iterator[Any]]:
-    """A new pipeline, and spaCy's own training loop for it, without evaluations or checkpoints."""
+    """A new pipeline, and the steps that will train it."""
     fix_random_seed(config["system"]["seed"])
-    nlp = util.load_model_from_config(config, auto_fill=True)
-    # With a vocabulary of their own, the training words stay out of the saved pipeline.
-    examples = list(to_examples(train, private_blank(config)))
+    nlp, blank = util.load_model_from_config(config, auto_fill=True), private_blank(config)
+    examples = list(to_examples(train, blank))
     nlp.initialize(lambda: examples)
-    settings = util.registry.resolve(nlp.config.interpolate()["training"])
-    return nlp, train_while_improving(
+    for pipe in components(nlp):
+        head_shim(pipe.model).cfg["cutting"]["skip_markup"] = may_skip_markup(train, blank)
+    return nlp, spacy_steps(nlp, nlp.config, examples)
+
+
+def spacy_steps(
+    nlp: Language, config: Config, examples: Sequence[Example], frozen: Sequence[str] = ()
+) -> Iterator[Any]:
+    """spaCy's own training loop, without evaluations or checkpoints."""
+    settings = util.registry.resolve(config.interpolate()["training"])
+    return train_while_improving(
         nlp,
         settings["optimizer"],
         create_train_batches(nlp, lambda _: examples, settings["batcher"], 0),
@@ -119,20 +123,7 @@ def training_steps(config: Config, train: Sequence[Record]) -> tuple[Language, I
         accumulate_gradient=1,
         patience=0,
         max_steps=settings["max_steps"],
-        exclude=[],
-        annotating_components=[],
+        exclude=list(frozen),
+        annotating_components=[name for name in frozen if hasattr(nlp.get_pipe(name), "listeners")],
         before_update=None,
     )
-
-
-def _remark(train: Sequence[Record], dev: Sequence[Record], nlp: Language) -> None:
-    labels = count_labels(train)
-    if not labels:
-        raise SlpnError("The training data has no entities, so there is nothing to learn.")
-    if labels.keys().isdisjoint(count_labels(dev)):
-        raise SlpnError("Dev has no entity with a label from train, so it cannot calibrate them.")
-    if count := awkward_edges(train, nlp).in_tokens:
-        say(
-            f"{count:,} training entities start or end inside one of spaCy's tokens. Training "
-            "splits those tokens, but in raw text the model can only mark whole ones."
-        )

@@ -163,10 +163,9 @@ def test_an_entity_is_held_only_if_every_word_of_it_is_hidden():
 def test_review_queue_shares():
     gold = [Record("a", [span(0, "A")])] * 10
     predicted = [
-        Record("a", [] if i in (0, 5) else gold[i].entities, uncertainty=1 - i / 10) for i in range(10)
+        Record("a", [] if i in (0, 5) else gold[i].entities, uncertainty=1 - i / 10)
+        for i in range(10)
     ]
     assert compare(gold, {"model": predicted}).metrics["models"][0]["review"][
         "top_20%"
-    ] == pytest.approx(
-        {"uncertainty": 0.5, "random": 0.2, "best_possible": 1}
-    )
+    ] == pytest.approx({"uncertainty": 0.5, "random": 0.2, "best_possible": 1})

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from slpn_spacy import SlpnError
 from slpn_spacy.components.gold import gold_tags
-from slpn_spacy.data.docbin import write_docbin
+from slpn_spacy.data.formats import docbin
 from slpn_spacy.data.records import MEASURES, SCORES, Entity, Record
 from slpn_spacy.text.words import Words
 from slpn_spacy.training.examples import batch_by_length, split_long, to_examples
@@ -47,11 +47,13 @@ def test_plain_spacy_train_then_calibrate(method, ready, encoder, split, tmp_pat
     }
     overrides["training.optimizer.learn_rate.peak"] = 0.002
     for name in ("train", "dev"):
-        write_docbin(getattr(split, name), tmp_path / f"{name}.spacy", spacy.blank("en"))
+        (tmp_path / f"{name}.spacy").write_bytes(docbin.write(getattr(split, name), "en"))
         overrides[f"paths.{name}"] = str(tmp_path / f"{name}.spacy")
     spacy_train(ROOT / f"configs/{method}.cfg", tmp_path / "out", overrides=overrides)
     doc = spacy.load(tmp_path / "out/model-best")(QUERY)
-    assert {name for name in SCORES if doc.ents[0]._.get(name) is not None} == ready
+    assert {name for name in SCORES if doc.ents[0]._.get(name) is not None} == ready | {
+        "needs_review"
+    }
     assert doc._.uncertainty is None
     assert (
         slpn(
@@ -66,10 +68,10 @@ def test_plain_spacy_train_then_calibrate(method, ready, encoder, split, tmp_pat
     assert None not in [spacy.load(tmp_path / "done")(QUERY).ents[0]._.get(name) for name in SCORES]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["slpn", "slpn_plus", "slpn_plus_shared"])
 def test_spacy_debug_takes_the_configs(method, encoder, split, tmp_path):
     path, data = tmp_path / "config.cfg", tmp_path / "data.spacy"
-    write_docbin(split.train, data, spacy.blank("en"))
+    data.write_bytes(docbin.write(split.train, "en"))
     tiny_config(method, encoder, **{"paths.train": str(data), "paths.dev": str(data)}).to_disk(path)
     for command in (["data", str(path)], ["model", str(path), "slpn_ner"]):
         result = CliRunner().invoke(spacy_cli, ["debug", *command])
