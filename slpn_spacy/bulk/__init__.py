@@ -1,1 +1,1 @@
-"""Annotating large collections, on one machine or on Ray."""
+"""Annotating and redacting large collections, on one machine or on Ray."""

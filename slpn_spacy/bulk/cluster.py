@@ -1,51 +1,60 @@
-"""Running annotation jobs on a Ray cluster, a file to a task.
+"""Running jobs on a Ray cluster, a file to a task.
 
 A job resumes from its own checkpoint, so a task that Ray runs again after its worker died
 loses and doubles nothing.
 """
 
+import json
 import logging
 import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from ..errors import SlpnError
 from ..progress import track
-from .job import Checkpoint, Job
+from .checkpoint import Checkpoint
+from .job import Job
+
+if TYPE_CHECKING:
+    from .worker import RowWorker
+
+MakeWorker = Callable[[str, int], "RowWorker"]
+"""Takes the model and the GPU."""
 
 _SECONDS_TO_CONNECT = 5
 _SECONDS_FOR_OLD_WORKER = 60
 
 
-class _Worker:
+class _Actor:
     """One per Ray actor, so the model is loaded once."""
 
-    def __init__(self, model: str, gpu: int, jobs: Sequence[Job]) -> None:
-        from .annotator import Annotator
-
+    def __init__(self, make_worker: MakeWorker, model: str, gpu: int, jobs: Sequence[Job]) -> None:
         self._jobs = jobs
-        self._annotator: Annotator | SlpnError
+        self._worker: RowWorker | SlpnError
         try:
-            self._annotator = Annotator(model, gpu)
+            self._worker = make_worker(model, gpu)
         except SlpnError as error:  # Raised from here, it would only make Ray start us again.
-            self._annotator = error
+            self._worker = error
 
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
         job = self._jobs[row["id"]]
         try:
-            if isinstance(self._annotator, SlpnError):
-                raise self._annotator
+            if isinstance(self._worker, SlpnError):
+                raise self._worker
             job.source.check()
-            job.run(self._annotator, wait=_SECONDS_FOR_OLD_WORKER)
+            state = job.run(self._worker, wait=_SECONDS_FOR_OLD_WORKER)
         except SlpnError as error:
-            return {"error": f"On {socket.gethostname()}: {error}"}
-        return {"error": ""}
+            return {**row, "error": f"On {socket.gethostname()}: {error}", "state": ""}
+        return {**row, "error": "", "state": json.dumps(asdict(state))}
 
 
-def run_on_ray(address: str, model: str, jobs: Sequence[Job], gpu: int) -> list[Checkpoint]:
+def run_on_ray(
+    address: str, make_worker: MakeWorker, model: str, jobs: Sequence[Job], gpu: int
+) -> list[Checkpoint]:
     """Every node must see the model, the input and the output at the same paths."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
@@ -68,18 +77,20 @@ def run_on_ray(address: str, model: str, jobs: Sequence[Job], gpu: int) -> list[
         location = str(Path(model).resolve()) if Path(model).exists() else model
         indices = ray.data.from_arrow([_block(index) for index in range(len(jobs))])
         results = indices.map(
-            _Worker,
-            fn_constructor_args=(location, min(gpu, 0), jobs),
+            _Actor,
+            fn_constructor_args=(make_worker, location, min(gpu, 0), jobs),
             compute=ray.data.ActorPoolStrategy(size=workers, max_tasks_in_flight_per_actor=1),
             num_cpus=1,
             num_gpus=int(gpu >= 0),
         )
-        for result in track(results.iter_rows(), "Annotating files", len(jobs)):
+        states = {}
+        for result in track(results.iter_rows(), "Files", len(jobs)):
             if result["error"]:
                 raise SlpnError(result["error"])
+            states[result["id"]] = Checkpoint(**json.loads(result["state"]))
     finally:
         ray.shutdown()
-    return [job.checkpoint() for job in jobs]
+    return [states[index] for index in range(len(jobs))]
 
 
 def _block(index: int) -> Any:

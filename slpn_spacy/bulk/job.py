@@ -1,144 +1,162 @@
-"""Annotating one file so that the work survives being stopped at any moment.
+"""Working through one file so that the work survives being stopped at any moment.
 
-Rows go to OUT.partial. After each batch is on disk, a checkpoint records how many rows and
-bytes are done. A later run cuts off whatever follows those bytes and carries on. Only a
+Rows go to OUT.partial, as JSONL. After each batch is on disk, a checkpoint records how many rows
+and bytes are done. A later run cuts off whatever follows those bytes and carries on. Only a
 complete file takes the name OUT.
 """
 
+import filecmp
 import hashlib
-import json
 import os
+import sys
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
+from ..data.json_lines import to_line
 from ..errors import SlpnError
+from ..outputs import STANDARD_STREAM, is_stream, refuse_existing, replace_file, staged
 from ..progress import say, track
-from .rows import to_line
-from .sources import Row, Source
+from .checkpoint import Checkpoint
+from .input_rows import InputRow
+from .sources import TextSource
+from .text_output import write_text_output
 
 if TYPE_CHECKING:
-    from .annotator import Annotator
+    from .worker import RowWorker
 
 _ROWS_PER_BATCH = 1000
 _CHARACTERS_PER_BATCH = 300_000
-_ERRORS_LISTED = 5
-
-
-@dataclass
-class Checkpoint:
-    model: str
-    input: str
-    rows: int = 0
-    size: int = 0
-    rows_digest: str = hashlib.sha256().hexdigest()
-    """Of the input rows done, which is all that can be known of standard input."""
-    bad_rows: int = 0
-    first_errors: list[str] = field(default_factory=list)
-    complete: bool = False
 
 
 class Job:
-    def __init__(self, source: Source, output: Path) -> None:
-        self.source, self.output = source, output
-        self._partial = output.with_name(f"{output.name}.partial")
-        self._folder = output.with_name(f".{output.name}.slpn")
-        self._state = self._folder / "checkpoint.json"
+    """`kind` is the output's format. `overwrite` holds for this run alone, and is never saved."""
 
-    def checkpoint(self) -> Checkpoint:
-        return Checkpoint(**json.loads(self._state.read_bytes()))
+    def __init__(
+        self, source: TextSource, output: Path, kind: str = "jsonl", *, overwrite: bool = False
+    ) -> None:
+        self.source, self.output, self._kind, self._overwrite = source, output, kind, overwrite
+        self._zipped = output.suffix.lower() == ".gz"
+        self._is_plain_jsonl = kind == "jsonl" and not self._zipped
+        self.streams = output == STANDARD_STREAM or is_stream(output)
+        self._target = target = Path(os.path.realpath(output))
+        self._partial = target.with_name(f"{target.name}.partial")
+        self._state = target.with_name(f".{target.name}.slpn") / "checkpoint.json"
 
-    def restart(self) -> None:
-        """Make the next run start from nothing. An earlier output stays until that run ends."""
-        with self._locked(0):
-            self._save(Checkpoint("", ""))
-
-    def run(self, annotator: "Annotator", *, wait: float = 0) -> Checkpoint:
+    def run(self, worker: "RowWorker", *, wait: float = 0) -> Checkpoint:
         """`wait` is how many seconds to allow another run of this job to end."""
-        with self._locked(wait):
-            return self._run(annotator)
-
-    @contextmanager
-    def _locked(self, wait: float) -> Iterator[None]:
-        self._folder.mkdir(parents=True, exist_ok=True)
+        if self.streams:
+            return self._stream(worker)
+        self._state.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with FileLock(self._folder / "lock", timeout=wait):
-                yield
+            with FileLock(self._state.with_name("lock"), timeout=wait):
+                return self._run(worker)
         except Timeout:
-            raise SlpnError(f"Another `slpn annotate` is writing {self.output}.") from None
+            raise SlpnError(f"Another `slpn` command is writing {self.output}.") from None
         except OSError as error:
             raise SlpnError(
                 f"Stopped while writing {self.output}: {error}. The rows that were done are kept. "
                 "Mend the cause, and run the same command to resume."
             ) from None
 
-    def _run(self, annotator: "Annotator") -> Checkpoint:
-        fresh = Checkpoint(annotator.fingerprint, self._input_fingerprint())
-        state = self._resume(fresh)
+    def _stream(self, worker: "RowWorker") -> Checkpoint:
+        """What has gone into a pipe cannot be taken back, so there is nothing to resume."""
+        state = Checkpoint("", "")
+        with tempfile.TemporaryDirectory() as scratch:
+            rows = self.output if self._is_plain_jsonl else Path(scratch) / "rows"
+            with (
+                nullcontext(sys.stdout.buffer) if rows == STANDARD_STREAM else rows.open("ab") as f
+            ):
+                for batch in self._batches(self.source):
+                    state.count(outputs := worker(batch, self.source.text_field))
+                    f.writelines(map(to_line, outputs))
+                    f.flush()
+            if not self._is_plain_jsonl:
+                with staged(self.output) as new:
+                    self._convert(worker, rows, new)
+        return state
+
+    def _run(self, worker: "RowWorker") -> Checkpoint:
+        state = self._resume(Checkpoint(worker.fingerprint, self.source.fingerprint()))
         rows, digest = iter(self.source), hashlib.sha256()
         for row in islice(rows, state.rows):
             digest.update(ascii(row).encode())
         if digest.hexdigest() != state.rows_digest or (state.complete and next(rows, None)):
-            raise self._refusal("another input")
+            if not self._overwrite:
+                raise self._refusal("another input")
+            self._state.unlink()
+            return self._run(worker)
         if not state.complete:
-            self._write(annotator, rows, state, digest)
-        if self._partial.exists() and self.output.suffix == ".parquet":
-            from .parquet import write_parquet
-
-            write_parquet(self.source.path, self.source.text_field, self._partial, self.output)
-            self._partial.unlink()
-        elif self._partial.exists():
-            self._partial.replace(self.output)
+            self._write(worker, rows, state, digest)
+        if self._partial.exists():
+            self._finish(worker)
+            state.output_size = self._target.stat().st_size
+            state.save(self._state)
         return state
 
+    def _resume(self, fresh: Checkpoint) -> Checkpoint:
+        state = Checkpoint.load(self._state)
+        done = self._partial.stat().st_size if self._partial.exists() else -1
+        unfinished = state if state and done >= state.size and state.rows else None
+        if self._overwrite:  # It goes on only with work that it would do the same way again.
+            same = state and (state.model, state.input) == (fresh.model, fresh.input)
+            return unfinished if unfinished and same and self.source.path.is_file() else fresh
+        if state is None:
+            refuse_existing(self._partial)
+        if state is None or not state.complete:
+            refuse_existing(self.output)
+        if state is None or not (unfinished or (state.complete and self._target.exists())):
+            return fresh
+        if state.model != fresh.model:
+            raise self._refusal("another model, command or options")
+        if state.input != fresh.input:
+            raise self._refusal("another input")
+        if not unfinished and (done > 0 or state.output_size not in (None, self._output_size())):
+            raise SlpnError(f"{self.output} has changed since it was written. Pass --overwrite.")
+        return state
+
+    def _output_size(self) -> int:
+        return self._target.stat().st_size
+
     def _write(
-        self, annotator: "Annotator", rows: Iterable[Row], state: Checkpoint, digest: Any
+        self, worker: "RowWorker", rows: Iterable[InputRow], state: Checkpoint, digest: Any
     ) -> None:
         if state.rows:
             say(f"Resuming {self.output} after {state.rows:,} rows.")
-        self._save(state)
+        state.save(self._state)
         with self._partial.open("ab") as file:
             file.truncate(state.size)
-            for batch in _batches(track(rows, f"Annotating {self.source.path.name}")):
-                outputs = annotator(batch, self.source.text_field)
+            for batch in self._batches(rows):
+                state.count(outputs := worker(batch, self.source.text_field))
                 state.size += file.write(b"".join(map(to_line, outputs)))
                 file.flush()
                 os.fsync(file.fileno())
                 digest.update("".join(map(ascii, batch)).encode())
-                state.rows, state.rows_digest = state.rows + len(batch), digest.hexdigest()
-                bad = [output for output in outputs if "slpn_error" in output]
-                state.bad_rows += len(bad)
-                listed = bad[: _ERRORS_LISTED - len(state.first_errors)]
-                state.first_errors += [f"row {o['slpn_row']}: {o['slpn_error']}" for o in listed]
-                self._save(state)
+                state.rows_digest = digest.hexdigest()
+                state.save(self._state)
         state.complete = True
-        self._save(state)
+        state.save(self._state)
 
-    def _resume(self, fresh: Checkpoint) -> Checkpoint:
-        try:
-            state = self.checkpoint()
-        except (FileNotFoundError, TypeError, ValueError):
-            state = None
-        written = self._partial if self._partial.exists() else self.output
-        size = written.stat().st_size if written.exists() else 0
-        if not size or (state and not state.rows):
-            return fresh
-        if state is None:
-            raise SlpnError(f"{written} exists. Choose another name, or pass --overwrite.")
-        if state.model != fresh.model:
-            raise self._refusal("another model")
-        if state.input != fresh.input:
-            raise self._refusal("another input")
-        if state.complete and size != state.size and written.suffix != ".parquet":
-            raise SlpnError(f"{written} has changed since it was written. Pass --overwrite.")
-        return (
-            state if state.complete or (written == self._partial and size >= state.size) else fresh
-        )
+    def _finish(self, worker: "RowWorker") -> None:
+        new = self._partial
+        if not self._is_plain_jsonl:
+            self._convert(worker, self._partial, new := self._state.with_name("output"))
+        same = self._target.exists() and filecmp.cmp(new, self._target, shallow=False)
+        if not self._overwrite and not same:
+            refuse_existing(self.output)
+        replace_file(new, self._target)
+        self._partial.unlink(missing_ok=True)
+
+    def _convert(self, worker: "RowWorker", rows: Path, new: Path) -> None:
+        if self._kind == "parquet":
+            worker.write_parquet(self.source.path, self.source.text_field, rows, new)
+        else:
+            write_text_output(rows, new, self._kind, self.source.text_field, zipped=self._zipped)
 
     def _refusal(self, cause: str) -> SlpnError:
         return SlpnError(
@@ -146,30 +164,14 @@ class Job:
             "another name, or start again with --overwrite."
         )
 
-    def _input_fingerprint(self) -> str:
-        source, content = self.source, ""
-        if source.path.is_file():
-            with source.path.open("rb") as file:
-                content = hashlib.file_digest(file, "sha256").hexdigest()
-        return f"{source.kind} {source.text_field} {source.encoding} {content}"
-
-    def _save(self, state: Checkpoint) -> None:
-        new = self._state.with_suffix(".new")
-        with new.open("wb") as file:
-            file.write(json.dumps(asdict(state)).encode())
-            file.flush()
-            os.fsync(file.fileno())
-        new.replace(self._state)
-
-
-def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    batch: list[Row] = []
-    size = 0
-    for row in rows:
-        batch.append(row)
-        size += sum(len(value) for value in row.fields.values() if isinstance(value, str | bytes))
-        if len(batch) == _ROWS_PER_BATCH or size > _CHARACTERS_PER_BATCH:
+    def _batches(self, rows: Iterable[InputRow]) -> Iterator[list[InputRow]]:
+        batch: list[InputRow] = []
+        size = 0
+        for row in track(rows, f"Reading {self.source.path.name}"):
+            batch.append(row)
+            size += sum(len(v) for v in row.fields.values() if isinstance(v, str | bytes))
+            if len(batch) == _ROWS_PER_BATCH or size > _CHARACTERS_PER_BATCH:
+                yield batch
+                batch, size = [], 0
+        if batch:
             yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -1,43 +1,54 @@
-"""Which files an annotation run reads and writes."""
+"""Which files a run reads and writes, and in what format."""
 
 from dataclasses import replace
 from pathlib import Path
 
+from ..data.folders import ROW_FORMATS, data_files
+from ..data.text import plain_suffix
 from ..errors import SlpnError
-from ..outputs import check_output_file
+from ..outputs import STANDARD_STREAM, check_output_file
 from .job import Job
-from .sources import Source
+from .sources import OTHER_FILE_TYPES, TextSource
 
 
-def data_files(folder: Path) -> list[Path]:
-    """The JSONL and Parquet files in a folder and below it, less the hidden ones."""
-    files = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.suffix in (".jsonl", ".ndjson", ".parquet")
-        and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
-    if not files:
-        raise SlpnError(f"{folder} holds no .jsonl or .parquet files.")
-    return files
-
-
-def plan_jobs(source: Source, output: Path) -> list[Job]:
-    """A folder gives one job per file, and each output has its input's name and format."""
-    if not source.path.is_dir():
-        if output.suffix == ".parquet" and source.kind != "parquet":
-            raise SlpnError("Only Parquet input can be written as Parquet. Write a .jsonl file.")
-        jobs = [Job(source, output)]
-    else:
+def plan_jobs(source: TextSource, output: Path, *, overwrite: bool, as_text: bool) -> list[Job]:
+    """A folder gives one job per file. `as_text` says that lines of text can be written as such."""
+    pairs = [(source, output)]
+    if source.path.is_dir():
         folder, target = source.path.resolve(), output.resolve()
-        if target.is_relative_to(folder) or target.is_file():
+        if target.is_relative_to(folder) or target.is_file() or output == STANDARD_STREAM:
             raise SlpnError(f"The output must be a folder outside {source.path}, unlike {output}.")
-        paths = data_files(folder)
-        jobs = [
-            Job(replace(source, path=path), target / path.relative_to(folder)) for path in paths
+        files = [
+            replace(source, path=p) for p in data_files(folder, of_any_type=bool(source.format))
         ]
-    for job in jobs:
-        check_output_file(job.output, [job.source.path])
-        job.source.check()
-    return jobs
+        pairs = [(file, target / _name(file, folder, as_text)) for file in files]
+        if len({path for _, path in pairs}) < len(pairs):
+            raise SlpnError(f"{folder} holds both NAME and NAME.jsonl. Rename one of them.")
+    inputs = {file.path.resolve() for file, _ in pairs}
+    for file, path in pairs:
+        if path != STANDARD_STREAM:
+            check_output_file(path, [file.path, *({path.resolve()} & inputs)])
+        file.check()
+    return [
+        Job(file, path, _kind(file, path, as_text), overwrite=overwrite) for file, path in pairs
+    ]
+
+
+def _name(file: TextSource, folder: Path, as_text: bool) -> Path:
+    """The input's own name, if the output can have the input's format."""
+    name = file.path.relative_to(folder)
+    keeps_format = ROW_FORMATS.get(plain_suffix(name)) == file.kind
+    is_kept = keeps_format and (as_text or file.kind != "text")
+    return name if is_kept else name.with_name(f"{name.name}.jsonl")
+
+
+def _kind(source: TextSource, output: Path, as_text: bool) -> str:
+    suffix = plain_suffix(output)
+    kind = ROW_FORMATS.get(suffix, "jsonl")
+    if kind == "text" and not as_text:
+        return "jsonl"
+    if suffix in (*OTHER_FILE_TYPES, ".conll", ".html") or output.name.endswith(".parquet.gz"):
+        raise SlpnError(f"Cannot write {output}. Write .jsonl, .csv, .tsv or .parquet.")
+    if kind in ("parquet", "text") and source.kind != kind:
+        raise SlpnError(f"Only {suffix} input can be written as {suffix}. Write a .jsonl file.")
+    return kind

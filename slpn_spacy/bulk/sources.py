@@ -1,169 +1,127 @@
 """Streams of input rows. A row that cannot be read carries its cause, and the rest go on."""
 
-import csv
+import hashlib
 import json
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any
 
-from ..data.text import open_text, wrong_encoding
+from ..data.folders import ROW_FORMATS
+from ..data.text import open_text, plain_suffix
 from ..errors import SlpnError
+from ..outputs import STANDARD_STREAM
+from .csv_input import QUOTING, CsvRows
+from .input_rows import InputRow, Line, read_lines
 
-FORMATS = ("text", "jsonl", "csv", "parquet")
-STANDARD_INPUT = Path("-")
-MAX_ROW_CHARACTERS = 10_000_000
-_SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".parquet": "parquet"}
-_SUFFIXES |= {".csv": "csv", ".tsv": "csv"}
-_TOO_LONG = f"the row is longer than {MAX_ROW_CHARACTERS:,} characters"
-_ROWS_ABOVE_HEADER = 10
-
-
-class Row(NamedTuple):
-    number: int
-    """The line where it starts, or for Parquet its position, from 1."""
-    fields: dict[str, Any]
-    error: str | None = None
+FORMATS = ("text", "jsonl", "csv", "tsv", "parquet")
+OTHER_FILE_TYPES = (
+    *(".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst"),
+    *(".xlsx", ".xls", ".ods", ".docx", ".pdf", ".spacy"),
+)
+_DEEPEST_JSON = 100
 
 
 @dataclass(frozen=True)
-class Source:
+class TextSource:
+    """A file of texts, or standard input."""
+
     path: Path
     format: str | None = None
     text_field: str = "text"
     encoding: str = "utf-8"
+    quoting: str = "auto"
+    required: Sequence[str] = ()
+    """Further columns that a table must have."""
+    private: bool = False
+    """Whether messages must not quote the file."""
 
     @property
     def kind(self) -> str:
-        return self.format or _SUFFIXES.get(self.path.suffix.lower(), "text")
+        return self.format or ROW_FORMATS.get(plain_suffix(self.path), "text")
 
     def check(self) -> None:
         if self.kind not in FORMATS:
             raise SlpnError(f"There is no format {self.kind!r}. Choose from {', '.join(FORMATS)}.")
-        if self.path == STANDARD_INPUT:
+        if self.quoting not in QUOTING:
+            raise SlpnError(f"--quoting takes {', '.join(QUOTING)}, not {self.quoting!r}.")
+        if self.path == STANDARD_STREAM:
             if self.kind == "parquet":
                 raise SlpnError("Parquet cannot be read from standard input. Give its path.")
         elif not self.path.exists():
             raise SlpnError(f"{self.path} does not exist.")
-        elif self.path.suffix.lower() in (".gz", ".zip", ".xlsx", ".xls", ".spacy", ".pdf"):
+        elif plain_suffix(self.path) in OTHER_FILE_TYPES:
             raise SlpnError(f"{self.path} is not text, JSONL, CSV or Parquet. Unpack or export it.")
         elif self.path.is_file():
             next(iter(self), None)
 
-    def __iter__(self) -> Iterator[Row]:
-        if self.kind == "parquet":
-            from .parquet import parquet_rows
+    def fingerprint(self) -> str:
+        content = ""
+        if self.path.is_file():
+            with self.path.open("rb") as file:
+                content = hashlib.file_digest(file, "sha256").hexdigest()
+        return f"{self.kind} {self.text_field} {self.encoding} {content}"
 
-            yield from (Row(*row) for row in enumerate(parquet_rows(self.path, self.text_field), 1))
+    def __iter__(self) -> Iterator[InputRow]:
+        if self.kind == "parquet":
+            from ..data.parquet import open_parquet, parquet_rows
+
+            with open_parquet(self.path) as table:
+                self._check_columns(names := table.schema_arrow.names, ", ".join(names))
+            yield from (InputRow(*row) for row in enumerate(parquet_rows(self.path), 1))
             return
         with open_text(self.path, self.encoding, "surrogateescape") as file:
-            lines = self._lines(file)
-            if self.kind == "csv":
-                yield from _csv_rows(lines, self)
-                return
-            for number, line, error in lines:
-                if self.kind == "text":
-                    if number == 1 and not self.format and line.startswith('{"'):
-                        raise SlpnError(
-                            f"{self.path} looks like JSONL. Pass --format jsonl or text."
-                        )
-                    yield Row(number, {self.text_field: line.rstrip("\r\n")}, error)
-                elif number == 1 and line.lstrip().startswith("["):
-                    raise SlpnError(f"{self.path} is a JSON list. Write one object per line.")
-                elif error or line.strip():
-                    yield _json_row(number, line, error)
-
-    def _lines(self, file: TextIO) -> Iterator[tuple[int, str, str | None]]:
-        for number in count(1):
-            line = file.readline(MAX_ROW_CHARACTERS)
-            if not line:
-                return
-            if number == 1 and line.startswith(("\udcff\udcfe", "\udcfe\udcff")):
-                raise SlpnError(wrong_encoding(self.path, self.encoding))
-            if len(line) == MAX_ROW_CHARACTERS and line[-1] not in "\r\n":
-                while (rest := file.readline(MAX_ROW_CHARACTERS)) and rest[-1] not in "\r\n":
-                    pass
-                yield number, "\n", _TOO_LONG
-            elif is_unicode(line):
-                yield number, line, None
+            lines = read_lines(file, self.path, self.encoding)
+            if self.kind in ("csv", "tsv"):
+                tabs = self.kind == "tsv" or plain_suffix(self.path) == ".tsv"
+                rows = CsvRows(lines, self.text_field, self.quoting, self.path, tabs=tabs)
+                self._check_columns(rows.names, rows.first_row)
+                yield from rows
+            elif self.kind == "text":
+                yield from map(self._text_row, lines)
             else:
-                readable = line.encode(errors="surrogateescape").decode(errors="backslashreplace")
-                yield number, readable, wrong_encoding("the row", self.encoding)
+                yield from (self._json_row(x) for x in lines if x.error or x.text.strip())
 
+    def _check_columns(self, names: Sequence[str], header: str) -> None:
+        shown = "" if self.private else f" Its header is {header[:200]!r}."
+        if self.text_field not in names:
+            raise SlpnError(
+                f"{self.path} has no column {self.text_field!r}.{shown} Name the column of texts "
+                "with --text-field."
+            )
+        if missing := [name for name in self.required if name not in names]:
+            raise SlpnError(f"{self.path} has no column {missing[0]!r}.{shown}")
 
-def is_unicode(text: str) -> bool:
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return False
-    return True
+    def _text_row(self, line: Line) -> InputRow:
+        if line.number == 1 and not self.format and line.text.startswith('{"'):
+            raise SlpnError(f"{self.path} looks like JSONL. Pass --format jsonl or text.")
+        return InputRow(line.number, {self.text_field: line.text.rstrip("\r\n")}, line.error)
 
-
-def _json_row(number: int, line: str, error: str | None) -> Row:
-    if error is None:
+    def _json_row(self, line: Line) -> InputRow:
+        if line.number == 1 and (line.text.lstrip().startswith("[") or line.text.strip() == "{"):
+            raise SlpnError(f"{self.path} is JSON, and not JSONL. Write one object per line.")
+        if line.error:
+            return line.unread(line.error)
+        too_deep = f"the row is nested more than {_DEEPEST_JSON} deep"
         try:
-            fields = json.loads(line, parse_constant=lambda _: None)
-            if isinstance(fields, dict):
-                return Row(number, fields)
-            error = "the line is not a JSON object"
-        except (ValueError, RecursionError) as cause:
-            error = f"broken JSON: {cause}"
-    return Row(number, {"slpn_line": line.rstrip("\r\n")}, error)
+            fields = json.loads(line.text, parse_constant=lambda _: None)
+        except RecursionError:
+            return line.unread(too_deep)
+        except ValueError as cause:
+            return line.unread(f"broken JSON: {cause}")
+        if not isinstance(fields, dict):
+            return line.unread("the line is not a JSON object")
+        if line.text.count("[") + line.text.count("{") > _DEEPEST_JSON and _is_deep(fields):
+            return line.unread(too_deep)
+        return InputRow(line.number, fields)
 
 
-def _csv_rows(lines: Iterator[tuple[int, str, str | None]], source: Source) -> Iterator[Row]:
-    csv.field_size_limit(MAX_ROW_CHARACTERS)
-    header, dialect = _csv_header(lines, source)
-    waiting: deque[tuple[int, str, str | None]] = deque()
-    used: list[tuple[int, str, str | None]] = []
-
-    def feed() -> Iterator[str]:
-        while line := (waiting.popleft() if waiting else next(lines, None)):
-            used.append(line)
-            yield line[1]
-
-    while True:
-        used.clear()
-        try:
-            cells = next(csv.reader(feed(), strict=True, **dialect), None)
-        except csv.Error as error:
-            # A stray quotation mark swallows the lines after it. Give them back.
-            waiting.extendleft(reversed(used[1:]))
-            number, line, _ = used[0]
-            yield Row(number, {"slpn_line": line.rstrip("\r\n")}, f"broken CSV: {error}")
-            continue
-        if cells is None:
-            return
-        problem = next((error for *_, error in used if error), None)
-        fields = dict(zip(header, cells, strict=False))
-        if any(cells[len(header) :]):
-            problem = f"the row has {len(cells)} cells, but the header has {len(header)}"
-            fields["slpn_line"] = "".join(line for _, line, _ in used).rstrip("\r\n")
-        if problem or "".join(cells).strip():
-            yield Row(used[0][0], fields, problem)
+def _is_deep(fields: dict[str, Any]) -> bool:
+    level: list[Any] = [fields]
+    for _ in range(_DEEPEST_JSON):
+        inner = (value.values() if isinstance(value, dict) else value for value in level)
+        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    return bool(level)
 
 
-def _csv_header(
-    lines: Iterator[tuple[int, str, Any]], source: Source
-) -> tuple[list[str], dict[str, Any]]:
-    """The first row that names the text column, in any case, and the dialect that shows it."""
-    first = ""
-    for _, line, _ in islice(lines, _ROWS_ABOVE_HEADER):
-        first = first or line.strip()
-        for delimiter in "\t,;|" if source.path.suffix.lower() == ".tsv" else ",;\t|":
-            dialect: dict[str, Any] = {"delimiter": delimiter}
-            dialect["skipinitialspace"] = f"{delimiter} " in line
-            names = [name.strip() for name in next(csv.reader([line], **dialect), [])]
-            if source.text_field not in names:
-                wanted = source.text_field.lower()
-                names = [source.text_field if name.lower() == wanted else name for name in names]
-            if source.text_field in names:
-                return [
-                    n if n not in names[:i] else f"{n}_{i + 1}" for i, n in enumerate(names)
-                ], dialect
-    raise SlpnError(
-        f"{source.path} has no column {source.text_field!r}. Its first row is {first[:200]!r}. "
-        "Name the column of texts with --text-field."
-    )
+Source = TextSource

@@ -86,25 +86,5 @@ def read_labels(
     return records
 
 
-class Reader:
-    """Reads files under the command's options, and says what had to be changed."""
-
-    def __init__(
-        self,
-        encoding: str = "utf-8",
-        tag_names: str = "",
-        tag_column: int | None = None,
-        keep_longest: bool = False,
-    ) -> None:
-        self._settings = (encoding, comma_list(tag_names), tag_column, keep_longest)
-
-    def __call__(self, paths: Sequence[Path], *, predictions: bool = False) -> list[Record]:
-        options = ReadOptions(*self._settings, predictions=predictions)
-        records = read_files(paths, options)
-        for note, count in options.notes.items():
-            say(f"Note: {count:,} {note}.")
-        return records
-
-
 def comma_list(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..errors import SlpnError
 from .folders import data_files
+from .gate import checked
 from .json_lines import Located, line_values
 from .offsets import document_of, offset_record, parse_spans
 from .records import SCORES, Entity, ReadOptions, Record
@@ -81,7 +82,8 @@ class AnnotatedRow(NamedTuple):
         return {key: value for key, value in self.fields.items() if key not in _NOT_METADATA}
 
     def record(self) -> Record:
-        record = prediction_record(self.fields, self.origin, ReadOptions(predictions=True))
+        options = ReadOptions(predictions=True)
+        record = checked(prediction_record(self.fields, self.origin, options), options)
         record.uncertainty = self.uncertainty
         return record
 
@@ -115,6 +117,6 @@ def _rows(path: Path) -> Iterator[Located]:
         if suffix not in (".csv", ".tsv"):
             yield from line_values(file, path)
             return
-        csv.field_size_limit(10 * MAX_CELL_CHARACTERS)
+        csv.field_size_limit(MAX_CELL_CHARACTERS)
         rows = csv.DictReader(file, delimiter="," if suffix == ".csv" else "\t", restkey="rest")
         yield from ((f"{path}, row {n}", from_cells(row)) for n, row in enumerate(rows, 1))

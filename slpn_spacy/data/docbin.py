@@ -2,22 +2,24 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
-from pathlib import Path
 
 import spacy
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import Doc, Span
 
 from ..errors import SlpnError
 from .doc_scores import doc_uncertainty, span_scores
+from .long_runs import limit_long_runs
 from .records import UNKNOWN_LABEL, Entity, ReadOptions, Record, token_edges, token_ranges
 
 
 def blank_language(lang: str) -> Language:
     try:
-        return spacy.blank(lang)
+        nlp = spacy.blank(lang)
     except ImportError as error:
         raise SlpnError(f"spaCy cannot set up the language {lang!r}: {error}") from None
+    limit_long_runs(nlp.tokenizer)
+    return nlp
 
 
 def to_doc(record: Record, nlp: Language, *, own_tokens: bool = True) -> Doc:
@@ -93,7 +95,3 @@ def annotated_record(doc: Doc, origin: str, options: ReadOptions) -> Record:
     if not record.entities and any(doc.spans.values()) and not options.predictions:
         options.notes["documents have span groups, but only doc.ents is read"] += 1
     return record
-
-
-def write_docbin(records: Iterable[Record], path: Path, nlp: Language) -> None:
-    DocBin(docs=(to_doc(record, nlp) for record in records)).to_disk(path)

@@ -1,5 +1,7 @@
 """Which files of a folder hold rows."""
 
+import os
+from itertools import filterfalse
 from pathlib import Path
 
 from ..errors import SlpnError
@@ -13,18 +15,22 @@ _NAMES_SHOWN = 5
 
 def data_files(folder: Path, *, of_any_type: bool = False) -> list[Path]:
     """The files in a folder and below it. As in Spark, names that start with . or _ are hidden."""
-    visible = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(map(_is_hidden, path.relative_to(folder).parts))
-    ]
+    visible: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=_fail, followlinks=True):
+        folders[:] = filterfalse(_is_hidden, folders)
+        visible += [Path(parent, name) for name in filterfalse(_is_hidden, names)]
+    visible.sort()
     files = [path for path in visible if of_any_type or plain_suffix(path) in ROW_FORMATS]
     if not files:
         raise SlpnError(f"{folder} holds no files that end in {', '.join(ROW_FORMATS)}.")
     if skipped := sorted(set(visible) - set(files)):
-        names = ", ".join(str(path.relative_to(folder)) for path in skipped[:_NAMES_SHOWN])
-        say(f"Note: {len(skipped):,} files of other types in {folder} were skipped: {names}")
+        shown = ", ".join(str(path.relative_to(folder)) for path in skipped[:_NAMES_SHOWN])
+        say(f"Note: {len(skipped):,} files of other types in {folder} were skipped: {shown}")
     return files
+
+
+def _fail(error: OSError) -> None:
+    raise error
 
 
 def _is_hidden(name: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 from ..errors import SlpnError
 from .offsets import QUOTE
@@ -58,6 +59,8 @@ def _placed(spans: Iterable[Entity], record: Record, options: ReadOptions) -> li
         elif record.tokens is None and (cuts_word(text, span.start) or cuts_word(text, span.end)):
             options.notes["spans cut a word: offsets count characters, and ends are exclusive"] += 1
         _check_range(span, record)
+        for other in span.scores.get("alternatives") or ():
+            _check_alternative(other, record)
         covered = text[span.start : span.end]
         if covered[0].isspace() or covered[-1].isspace():
             if covered.isspace():
@@ -77,6 +80,15 @@ def _check_range(span: Entity, record: Record) -> None:
         )
     if not 0 <= span.start < span.end:
         raise _no_text(span, record)
+
+
+def _check_alternative(other: Any, record: Record) -> None:
+    fields: dict[str, Any] = {"start": int, "end": int, "label": str, "confidence": int | float}
+    if not isinstance(other, dict) or not all(isinstance(other.get(k), fields[k]) for k in fields):
+        raise SlpnError(
+            f"{record.origin}: the alternative {other!r:.80} needs {', '.join(fields)}."
+        )
+    _check_range(Entity(other["start"], other["end"], other["label"]), record)
 
 
 def _no_text(span: Entity, record: Record) -> SlpnError:

@@ -1,7 +1,7 @@
 """Parquet files as rows of plain values."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -20,14 +20,14 @@ def open_parquet(path: Path) -> Iterator[pq.ParquetFile]:
     try:
         with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
             yield file
-    except pa.ArrowException as error:
+    except (pa.ArrowException, UnicodeDecodeError) as error:
         raise SlpnError(f"{path} is damaged, or not Parquet: {error}") from None
 
 
-def parquet_rows(path: Path, columns: Sequence[str] | None = None) -> Iterator[dict[str, Any]]:
+def parquet_rows(path: Path) -> Iterator[dict[str, Any]]:
     """Dates and times come as ISO strings, since Python's own types cannot hold them all."""
     with open_parquet(path) as file:
-        for batch in file.iter_batches(ROWS_PER_BATCH, columns=columns):
+        for batch in file.iter_batches(ROWS_PER_BATCH):
             names = batch.schema.names
             values = [_values(column) for column in batch.columns]
             yield from (dict(zip(names, row, strict=True)) for row in zip(*values, strict=True))

@@ -13,7 +13,7 @@ from typing import Any
 from ..errors import SlpnError
 from .json_lines import Located
 
-MAX_CELL_CHARACTERS = 10_000_000
+MAX_CELL_CHARACTERS = 2**31 - 1
 ROWS_ABOVE_HEADER = 10
 DELIMITERS = "\t,;|"
 FORMULA_STARTS = ("=", "+", "-", "@", "'", "\t", "\r")

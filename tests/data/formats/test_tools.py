@@ -243,6 +243,12 @@ def test_refusals_name_the_cause(content, message, write):
         read_files([write("a", content)])
 
 
+def test_a_malformed_alternative_is_refused(write):
+    path = write("a", [{"text": TEXT, "spans": [{**SPANS[0], "alternatives": [{"start": 0}]}]}])
+    with pytest.raises(SlpnError, match="the alternative"):
+        read_files([path], ReadOptions(predictions=True))
+
+
 def test_the_named_format_settles_a_file_and_leaves_other_kinds_alone(write):
     both = write("a", [{"id": 1, "text": "🎉林禾住在", "label": [[2, 4, "X"]], "answer": "accept"}])
     records = read_files([both, write("b", "Osk\tB-Y\n")], ReadOptions(input_format="doccano"))

@@ -1,3 +1,0 @@
-from .sheets import guard_cell
-
-__all__ = ["guard_cell"]
