@@ -5,7 +5,6 @@ It uses the seed-0 pipelines of `weasel run reproduce`, and trains those that ar
 
 import json
 import random
-import re
 import statistics
 import string
 from collections.abc import Callable, Iterable
@@ -30,11 +29,11 @@ from slpn_spacy.training.calibrating import calibrate
 from slpn_spacy.training.loop import ENCODER, train_pipeline
 
 from .documents import markdown, update_documents
+from .forms import typed
+from .provenance import commit, older_results
+from .real_documents import Rows, forms, new_label
 from .result_tables import MEASURE_PATHS
 from .runs import MIT_CORPORA, RESULTS, Run, corpus, left_out, save_json
-
-Rows = dict[str, dict[str, list[float]]]
-"""Row, then column, then one figure per corpus."""
 
 _RESTAURANT = Run("mit_restaurant", "slpn_plus")
 _METHODS = {
@@ -125,15 +124,14 @@ def _join(records: Iterable[Record], texts: list[str]) -> Record:
 def raw_text() -> Rows:
     each = Run("wnut17", "slpn_plus")
     nlp, gold = each.pipeline(), each.split.test
-    typed = re.compile(r" (?=[.,:;!?)%]|'s\b|n't\b)|(?<=[(#@$]) ")
-    forms: dict[str, list[Any]] = {
+    kinds: dict[str, list[Any]] = {
         "The file's tokens": [Doc(nlp.vocab, words=list(record.tokens or ())) for record in gold],
         "The tokens with spaces between, through spaCy's tokenizer": [r.text for r in gold],
-        "The same, with punctuation closed up": [typed.sub("", record.text) for record in gold],
+        "The same, with punctuation closed up": [typed(record).text for record in gold],
     }
     return {
         name: {"F1": _f1(each.dataset, gold, list(map(to_record, nlp.pipe(inputs))))}
-        for name, inputs in forms.items()
+        for name, inputs in kinds.items()
     }
 
 
@@ -165,30 +163,26 @@ def strange_text() -> Rows:
 
 CHECKS: dict[str, Callable[[], Rows]] = {
     check.__name__.replace("_", "-"): check
-    for check in (signals, precision, small_corpus, drift, raw_text, strange_text)
+    for check in (signals, precision, small_corpus, drift, raw_text, strange_text, forms, new_label)
 }
 
 
 def check_tables() -> dict[str, str]:
-    return {
-        name: markdown(
-            ["", *next(iter(rows.values()))],
-            (
-                [row, *(" / ".join(map(percent, cell)) for cell in cells.values())]
-                for row, cells in rows.items()
-            ),
-        )
-        for path in sorted(RESULTS.glob("checks/*.json"))
-        for name, rows in [(path.stem, json.loads(path.read_bytes()))]
-    }
+    stored = {path.stem: json.loads(path.read_bytes()) for path in RESULTS.glob("checks/*.json")}
+    return {name: _table(**check) for name, check in stored.items()}
+
+
+def _table(commit: str, rows: Rows) -> str:
+    cells = ([row, *(" / ".join(map(percent, c)) for c in rows[row].values())] for row in rows)
+    return markdown([f"At commit {commit}", *next(iter(rows.values()))], cells)
 
 
 @app.command()
 def main(only: Annotated[list[str] | None, Option(help=", ".join(CHECKS))] = None) -> None:
     for name in only or CHECKS:
         say(f"Checking {name}")
-        save_json(RESULTS / f"checks/{name}.json", CHECKS[name]())
-    update_documents(check_tables())
+        save_json(RESULTS / f"checks/{name}.json", {"commit": commit(), "rows": CHECKS[name]()})
+    update_documents(check_tables() | older_results())
 
 
 if __name__ == "__main__":

@@ -9,11 +9,19 @@ from .runs import METHODS, MIT_CORPORA, MODEL, Run
 REPEATED = ("slpn_plus", "slpn", "softmax", "pn")
 """The methods that get every seed. The others get the first."""
 VARIANTS: dict[str, dict[str, object]] = {
+    "unchanged": {},
     "no_transmission": {f"{MODEL}.transmission": False},
     "no_sequence_loss": {f"{MODEL}.sequence_weight": 0.0},
     "four_layers": {f"{ENCODER}.layers": 4},
 }
-"""Changes to `slpn_plus`, tried on Restaurant."""
+"""Changes to `slpn_plus`, tried on Restaurant. `unchanged` is made with them, at their commit."""
+LABELS_IN_TURN = {
+    "mit_restaurant": (
+        *("Amenity", "Cuisine", "Dish", "Hours", "Location", "Price", "Rating", "Restaurant_Name"),
+    ),
+    "wikigold": ("LOC", "MISC", "ORG", "PER"),
+}
+SHARED = "slpn_plus_shared"
 PAPER_ENCODER = "FacebookAI/roberta-base"
 PAPER_ENCODER_METHODS = ("slpn", "slpn_plus")
 _PAPER_RATE = {"training.optimizer.learn_rate.peak": 5e-5, f"{MODEL}.lr_scale": 60.0}
@@ -40,7 +48,16 @@ def paper_encoder_run(method: str) -> Run:
     return Run(MIT_CORPORA[0], method, 0, PAPER_ENCODER, overrides=_PAPER_RATE)
 
 
+def runs_in_turn(encoder: str) -> list[Run]:
+    return [
+        Run(dataset, "slpn_plus", encoder=encoder, hidden=label)
+        for dataset, labels in LABELS_IN_TURN.items()
+        for label in labels
+    ]
+
+
 def all_runs(seeds: Sequence[int], encoder: str) -> Iterator[Run]:
+    yield from main_runs("wikigold", "slpn_plus", seeds, encoder)
     for method in METHODS:
         for dataset in MIT_CORPORA:
             yield from main_runs(dataset, method, seeds, encoder)
@@ -49,4 +66,6 @@ def all_runs(seeds: Sequence[int], encoder: str) -> Iterator[Run]:
     for name in VARIANTS:
         yield from variant_runs(name, seeds, encoder)
     yield from map(paper_encoder_run, PAPER_ENCODER_METHODS)
+    yield from runs_in_turn(encoder)
+    yield Run(MIT_CORPORA[0], SHARED, encoder=encoder)
     yield Run("wnut17", "slpn_plus", encoder=encoder)

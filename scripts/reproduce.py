@@ -13,6 +13,7 @@ from slpn_spacy.progress import say
 
 from .documents import update_documents
 from .plan import all_runs
+from .provenance import is_current, older_results
 from .result_tables import ResultTables
 
 app = new_app(__doc__)
@@ -24,18 +25,22 @@ def main(
     encoder: str = DEFAULT_ENCODER,
     gpu: int = -1,
     only: Annotated[str, Option(help="Make only the runs with this in their name.")] = "",
+    older: Annotated[
+        bool, Option("--older", help="Also make again those older than the model's code.")
+    ] = False,
     tables: Annotated[bool, Option("--tables", help="Train nothing; write the tables.")] = False,
 ) -> None:
     if not comma_list(seeds) or not all(map(str.isdecimal, comma_list(seeds))):
         raise SlpnError(f"The seeds are numbers with commas between them, unlike {seeds!r}.")
     numbers = list(map(int, comma_list(seeds)))
     use_gpu(gpu)
-    pending = [each for each in all_runs(numbers, encoder) if each.result() is None]
-    say(f"{len(pending)} runs have no current result.")
+    stored = [(each, each.result()) for each in all_runs(numbers, encoder)]
+    pending = [run for run, old in stored if not old or (older and not is_current(old["commit"]))]
+    say(f"{len(pending)} runs are to be made.")
     for each in () if tables else pending:
         if only in each.name:
             each.complete()
-    update_documents(ResultTables(numbers, encoder).all())
+    update_documents(ResultTables(numbers, encoder).all() | older_results())
 
 
 if __name__ == "__main__":

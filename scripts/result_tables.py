@@ -15,10 +15,12 @@ from slpn_spacy.evaluation.paper import PARTITIONS
 from .documents import markdown
 from .plan import (
     PAPER_ENCODER_METHODS,
+    SHARED,
     VARIANTS,
     main_runs,
     paper_encoder_run,
     random_start_runs,
+    runs_in_turn,
     variant_runs,
 )
 from .runs import METHODS, MIT_CORPORA, RESULTS, Run
@@ -35,7 +37,8 @@ MEASURE_PATHS = {
     "Calibration error, all": "confidence.all.calibration_error",
     "Discovery F1": "discovery.f1",
 }
-_MORE_PATHS = {
+_PATHS = MEASURE_PATHS | {
+    "Average precision": "confidence.average_precision",
     "Strict F1, left-out entities included": "strict_f1",
     "Accepted, in domain": "confidence.in_domain.accepted_share",
     "Precision of the accepted, in domain": "confidence.in_domain.accepted_precision",
@@ -44,6 +47,7 @@ _MORE_PATHS = {
     "Discovery F1, exact boundaries": "discovery.exact_f1",
     "Words flagged as unknown": "discovery.words_flagged",
 }
+_IN_TURN = ("OOD AUROC", "Discovery F1", "Discovery F1, exact boundaries")
 
 
 def mean(results: Sequence[Result], path: str) -> float | None:
@@ -63,11 +67,20 @@ def spread(results: Sequence[Result], path: str) -> str:
 def _measures(heading: Sequence[str], rows: Mapping[Any, Sequence[Result]]) -> str:
     """A row per group of runs. Its key is the cells under `heading`."""
     cells = [
-        [*names, str(len(results)), *(spread(results, path) for path in MEASURE_PATHS.values())]
+        [
+            *names,
+            str(len(results)),
+            *(spread(results, path) for path in MEASURE_PATHS.values()),
+            _commits(results),
+        ]
         for names, results in rows.items()
         if results
     ]
-    return markdown([*heading, "Seeds", *MEASURE_PATHS], cells)
+    return markdown([*heading, "Seeds", *MEASURE_PATHS, "Commit"], cells)
+
+
+def _commits(results: Sequence[Result]) -> str:
+    return ", ".join(sorted({result["commit"] for result in results}))
 
 
 def _title(dataset: str) -> str:
@@ -108,7 +121,8 @@ class ResultTables:
             "paper-table-5": self._paper_task("wrong_span"),
             "variants": self._variants(),
             "paper-encoder": self._paper_encoder(),
-            "review-queue": self._review_queue(),
+            "shared-encoder": self._shared_encoder(),
+            "labels-in-turn": self._labels_in_turn(),
         }
 
     def _triple(self, method: str, path: str) -> str:
@@ -129,17 +143,28 @@ class ResultTables:
         rows = [
             [name, best(name), self._triple("slpn_plus", MEASURE_PATHS[name])] for name in names
         ]
+        in_turn = [
+            dig(result, *MEASURE_PATHS["OOD AUROC"].split("."))
+            for result in _stored(*runs_in_turn(self._encoder))
+        ]
+        if in_turn:
+            name = f"OOD AUROC, each of {len(in_turn)} labels left out in turn"
+            figures = f"mean {percent(statistics.mean(in_turn))}, worst {percent(min(in_turn))}"
+            rows.insert(2, [name, "", figures])
         return markdown(
             ["Restaurant / Movie-Simple / Movie-Complex", "Best in the paper", "`slpn_plus`"], rows
         )
 
     def _default_model(self) -> str:
         columns = {_title(d): self._results[d, "slpn_plus"] for d in MIT_CORPORA}
+        columns["wikigold"] = _stored(
+            *main_runs("wikigold", "slpn_plus", self._seeds, self._encoder)
+        )
         columns["WNUT17"] = _stored(Run("wnut17", "slpn_plus", encoder=self._encoder))
         rows = [["Seeds", *(str(len(results)) for results in columns.values())]]
-        for name, path in (MEASURE_PATHS | _MORE_PATHS).items():
+        for name, path in _PATHS.items():
             rows.append([name, *(spread(results, path) for results in columns.values())])
-        return markdown(["", *columns], rows)
+        return markdown(["", *columns], [*rows, ["Commit", *map(_commits, columns.values())]])
 
     def _ours(self, dataset: str, method: str) -> Iterator[tuple[str, list[Result]]]:
         """The method's results, in each form that has some, with what to add to its name."""
@@ -185,10 +210,10 @@ class ResultTables:
         return markdown(["Corpus", "Method", "Shared", "Predicted only", "Gold only"], rows)
 
     def _variants(self) -> str:
-        rows = {("`slpn_plus`",): self._results[MIT_CORPORA[0], "slpn_plus"]}
-        for name in VARIANTS:
-            runs = variant_runs(name, self._seeds, self._encoder)
-            rows[(name.replace("_", " "),)] = _stored(*runs)
+        rows = {
+            (name.replace("_", " "),): _stored(*variant_runs(name, self._seeds, self._encoder))
+            for name in VARIANTS
+        }
         return _measures(["Restaurant"], rows)
 
     def _paper_encoder(self) -> str:
@@ -199,16 +224,15 @@ class ResultTables:
         }
         return _measures(["Method", "Encoder"], rows)
 
-    def _review_queue(self) -> str:
-        orders = {
-            "Random": ("slpn_plus", "random"),
-            "Longest first": ("slpn_plus", "longest_first"),
-            "`softmax`, of its own errors": ("softmax", "uncertainty"),
-            "`slpn_plus`": ("slpn_plus", "uncertainty"),
-            "Best possible": ("slpn_plus", "best_possible"),
-        }
+    def _shared_encoder(self) -> str:
+        runs = [Run(MIT_CORPORA[0], method, 0, self._encoder) for method in ("slpn_plus", SHARED)]
+        return _measures(["Method"], {(f"`{run.method}`",): _stored(run) for run in runs})
+
+    def _labels_in_turn(self) -> str:
+        paths = {name: _PATHS[name] for name in _IN_TURN}
         rows = [
-            [name, *(self._triple(method, f"review.top_{top}%.{order}") for top in (10, 20))]
-            for name, (method, order) in orders.items()
+            [_title(run.dataset), run.hidden, *(spread(results, p) for p in paths.values())]
+            for run in runs_in_turn(self._encoder)
+            for results in [_stored(run)]
         ]
-        return markdown(["Order", "Errors in the top 10%", "In the top 20%"], rows)
+        return markdown(["Corpus", "Left out", *paths], rows)

@@ -12,24 +12,27 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Config
 
-from slpn_spacy import __version__
 from slpn_spacy.components.loading import load_pipeline, save_pipeline
 from slpn_spacy.components.ner import DEFAULT_ENCODER
 from slpn_spacy.components.predict import predict_records
 from slpn_spacy.data.datasets import DATASETS, fetch
+from slpn_spacy.data.documents import whole_documents
 from slpn_spacy.data.read import read_files
-from slpn_spacy.data.records import Record
+from slpn_spacy.data.records import Record, count_labels
 from slpn_spacy.data.split import Split, labels_to_leave_out, split_records
 from slpn_spacy.evaluation.comparison import compare
 from slpn_spacy.outputs import write_text
 from slpn_spacy.progress import say
 from slpn_spacy.training.loop import ENCODER, method_config, train_pipeline
 
-RESULTS = Path("results")
+from .forms import typed
+from .provenance import RESULTS, commit
+
 MODEL = "components.slpn_ner.model"
 MIT_CORPORA = ("mit_restaurant", "mit_movie_simple", "mit_movie_complex")
 METHODS = ("slpn_plus", "slpn", "softmax", "pn", "slpn_no_softplus", "ener", "dropout")
-_KEPT = ("paper", "confidence", "discovery", "review")
+_KEPT = ("paper", "confidence", "discovery")
+_LONGEST_DOCUMENT = 10**6
 
 
 @cache
@@ -54,16 +57,35 @@ class Run:
     encoder: str = DEFAULT_ENCODER
     variant: str = ""
     overrides: Mapping[str, Any] = field(default_factory=dict)
+    hidden: str = ""
+    """The one label to leave out, in place of the corpus's usual ones."""
 
     @property
     def name(self) -> str:
         encoder = "" if self.encoder == DEFAULT_ENCODER else Path(self.encoder).name
-        parts = (self.method, self.variant, encoder, f"seed{self.seed}")
+        parts = (
+            self.method,
+            self.variant,
+            self.hidden and f"without_{self.hidden}",
+            encoder,
+            f"seed{self.seed}",
+        )
         return f"{self.dataset}/{'-'.join(filter(None, parts))}"
 
     @property
+    def left_out(self) -> list[str]:
+        return [self.hidden] if self.hidden else left_out(self.dataset)
+
+    @property
     def split(self) -> Split:
-        return split_records(corpus(self.dataset), left_out(self.dataset), self.seed)
+        """A corpus of articles is cut by document, and tested as whole texts. Nearly every article
+        has every label, so sentences with a left-out one are dropped from train and dev."""
+        records = corpus(self.dataset)
+        if self.dataset != "wikigold":
+            return split_records(records, self.left_out, self.seed)
+        *learned, test = split_records(list(map(typed, records)), (), self.seed)
+        train, dev = ([r for r in part if self.hidden not in count_labels([r])] for part in learned)
+        return Split(train, dev, whole_documents(test, _LONGEST_DOCUMENT))
 
     def config(self) -> Config:
         settings = {"system.seed": self.seed, f"{ENCODER}.name": self.encoder, **self.overrides}
@@ -74,13 +96,10 @@ class Run:
         return config
 
     @property
-    def recipe(self) -> str:
-        """Changes with the config and the package's version. A run with another is stale."""
-        return hashlib.sha256(f"{__version__} {self.config().to_str()}".encode()).hexdigest()[:12]
-
-    @property
     def _folder(self) -> Path:
-        return Path("training/reproduce") / f"{self.name}-{self.recipe}"
+        """Changes with the config and the commit, so that no older pipeline is measured."""
+        recipe = hashlib.sha256(f"{commit()} {self.config().to_str()}".encode()).hexdigest()[:12]
+        return Path("training/reproduce") / f"{self.name}-{recipe}"
 
     @property
     def is_trained(self) -> bool:
@@ -99,19 +118,16 @@ class Run:
     def measure(self, nlp: Language) -> dict[str, Any]:
         test = self.split.test
         outputs = {self.name: predict_records(nlp, test)}
-        entry = compare(test, outputs, unknown_labels=left_out(self.dataset)).metrics["models"][0]
+        entry = compare(test, outputs, unknown_labels=self.left_out).metrics["models"][0]
         return {"strict_f1": entry["schemes"]["strict"]["f1"], **{key: entry[key] for key in _KEPT}}
 
     def result(self) -> dict[str, Any] | None:
-        """What is stored under results/, if it is current."""
         path = RESULTS / f"{self.name}.json"
-        stored = json.loads(path.read_bytes()) if path.exists() else {}
-        return stored if stored.get("recipe") == self.recipe else None
+        return json.loads(path.read_bytes()) if path.exists() else None
 
     def complete(self) -> None:
-        if self.result() is None:
-            started = time.monotonic()
-            measures = self.measure(self.pipeline())
-            save_json(RESULTS / f"{self.name}.json", {"recipe": self.recipe, **measures})
-            minutes = (time.monotonic() - started) / 60
-            say(f"{self.name}: F1 {100 * measures['paper']['f1']:.1f} after {minutes:.1f} minutes")
+        started = time.monotonic()
+        measures = self.measure(self.pipeline())
+        save_json(RESULTS / f"{self.name}.json", {"commit": commit(), **measures})
+        minutes = (time.monotonic() - started) / 60
+        say(f"{self.name}: F1 {100 * measures['paper']['f1']:.1f} after {minutes:.1f} minutes")

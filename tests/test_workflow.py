@@ -2,11 +2,16 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
 
 import pytest
+import srsly
+
+from scripts.step import unquoted
 
 from .support import QUERY, ROOT
 
@@ -65,3 +70,14 @@ def test_a_path_stays_inside_the_project(project):
     path = f"../{project.name}/assets/sample/sample.conll"
     assert not any(weasel(project, step, dataset=path).returncode for step in ("fetch", "convert"))
     assert (project / "corpus/sample_file/all.spacy").exists()
+
+
+def test_quoted_values_survive_weasels_splitting_on_windows():
+    value = r"C:\my data\a b"
+    for command in srsly.read_yaml(ROOT / "project.yml")["commands"]:
+        for line in command["script"]:
+            line = re.sub(r"\$\{vars.(gpu|seed)}", "0", line)
+            line = re.sub(r"\$\{vars.\w+}", lambda _: value, line)
+            windows = shlex.split(line, posix=False)
+            assert windows[2] == "scripts.step"
+            assert list(map(unquoted, windows)) == shlex.split(line)
