@@ -7,6 +7,7 @@ import typer
 
 from ..errors import SlpnError
 from ..progress import say
+from .adopt import adopt
 from .annotate import annotate
 from .calibrate import calibrate
 from .convert import convert
@@ -34,7 +35,7 @@ def run(application: typer.Typer) -> None:
 
 
 app = new_app("Named entity recognition that knows when it is wrong.")
-for command in (convert, split, train, calibrate, evaluate, annotate, review):
+for command in (convert, split, adopt, train, calibrate, evaluate, annotate, review):
     app.command()(command)
 
 

@@ -23,6 +23,10 @@ def calibrate(
             help="The model's training data, if it keeps no summary of it and the config is wrong."
         ),
     ] = None,
+    predictions: Annotated[
+        Path | None,
+        Option(help="For a pipeline adopted from a file: that model's output for the same texts."),
+    ] = None,
     component: Annotated[str | None, Option(help="Which of ours, if there are several.")] = None,
     gpu: options.Gpu = -1,
     *,
@@ -30,6 +34,7 @@ def calibrate(
 ) -> None:
     """Fit the confidence and the promises on labelled text that the model did not train on."""
     dev = options.read_labels(files, reading)
+    given = options.read_labels([predictions], reading, predictions=True) if predictions else None
     cover_labels = targets.cover_labels(labels, target_recall)
     from ..components import loading
     from ..training import calibrating
@@ -54,6 +59,6 @@ def calibrate(
     if train is None and not pipe.trained_on:
         say(f"{model} keeps no record of its training text. Pass --train to keep that text out.")
     trained_on = [] if train is None else options.read_labels([train], reading)
-    calibrating.calibrate(nlp, pipe, dev, trained_on, cover_labels=cover_labels)
+    calibrating.calibrate(nlp, pipe, dev, trained_on, cover_labels=cover_labels, given=given)
     loading.save_pipeline(nlp, output)
     print(f"Saved the pipeline to {output}")

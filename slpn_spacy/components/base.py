@@ -39,8 +39,6 @@ _WORDS_PER_BATCH = 20_000
 
 
 class ScoringPipe(StoredPipe):
-    correct = False
-
     def __init__(
         self,
         vocab: Vocab,
@@ -50,9 +48,11 @@ class ScoringPipe(StoredPipe):
         target_precision: float = 0.9,
         target_recall: float | None = None,
         spans_prefix: str = "slpn",
+        correct: bool = False,
     ) -> None:
         super().__init__(vocab, model, name)
         self.spans_prefix = spans_prefix
+        self.correct = correct
         self.target_precision = check_target(target_precision)
         self.target_recall = (
             None if target_recall is None else check_target(target_recall, "recall")

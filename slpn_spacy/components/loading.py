@@ -81,4 +81,5 @@ def save_pipeline(nlp: Language, folder: Path) -> None:
 def _pipeline_files(folder: Path) -> set[str]:
     if not ((folder / "config.cfg").is_file() and (folder / "meta.json").is_file()):
         return set()
-    return _PIPELINE_FILES | set(spacy.util.get_model_meta(folder).get("components", ()))
+    names = spacy.util.get_model_meta(folder).get("components", ())
+    return {*_PIPELINE_FILES, *names, *(f"{name}.json" for name in names)}

@@ -95,7 +95,7 @@ class SlpnNer(ScoringPipe):
         words, tags = tag_docs(self.model, docs, self.name, memory, int8=int8)
         if tags is None:
             return None
-        spans, labels = tags.lattice.best_entities()
+        spans, labels = tags.entities
         return Proposal(words, tags, spans, labels, words.places(spans)[1], tags.lattice.barred)
 
     def set_entities(self, doc: Doc, scored: list[Span]) -> None:

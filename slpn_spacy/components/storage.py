@@ -62,6 +62,20 @@ class StoredPipe(TrainablePipe):
         return self
 
 
+class FrozenPipe(StoredPipe):
+    """One that `slpn adopt` fits, and that spaCy's training leaves alone."""
+
+    is_trainable = False
+
+    def initialize(self, *_: Any, **__: Any) -> None:
+        pass
+
+    def update(
+        self, *_: Any, losses: dict[str, float] | None = None, **__: Any
+    ) -> dict[str, float]:
+        return losses or {}
+
+
 def _pack(labels: Sequence[str], parts: Mapping[str, bytes]) -> dict[str, bytes]:
     """The files to save, by name."""
     manifest = {

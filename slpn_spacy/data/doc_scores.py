@@ -7,6 +7,7 @@ A value that other code assigns to one of our extensions sits beside the list, a
 """
 
 from collections.abc import Iterator
+from numbers import Real
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -42,10 +43,12 @@ def records_at(span: Span) -> list[ScoreRecord]:
 
 
 def add_record(span: Span, record: ScoreRecord) -> None:
-    """The first record of a label counts, so an entity's goes before the others."""
+    """The first record of a label counts, so the newest go first, and entities' before others."""
     data, place = span.doc.user_data, key(STORE, span)
-    earlier = data.get(place) or ()
-    data[place] = [record, *earlier] if record["role"] == ENTITY else [*earlier, record]
+    if earlier := data.get(place):
+        data[place] = sorted([record, *earlier], key=lambda each: each["role"] != ENTITY)
+    else:
+        data[place] = [record]
 
 
 def remove_records(doc: Doc, **matching: str) -> None:
@@ -66,6 +69,21 @@ def was_predicted(entity: Span, component: str) -> bool:
         == (component, ENTITY, entity.label_)
         for record in records_at(entity)
     )
+
+
+def set_source_score(entity: Span, component: str, score: float) -> None:
+    add_record(entity, {"component": component, "role": SOURCE, "score": score})
+
+
+def source_score(entity: Span, scorer: str) -> float | None:
+    """Another model's own score: one that it left for us, or its `confidence` or `score`."""
+    data, records = entity.doc.user_data, records_at(entity)
+    scores = [record["score"] for record in records if record["role"] == SOURCE]
+    scores += [data.get(key(name, entity)) for name in ("confidence", "score")]
+    scores += [
+        r.get("confidence") for r in records if r["role"] == ENTITY and r["component"] != scorer
+    ]
+    return next((float(s) for s in scores if isinstance(s, Real) and 0 <= float(s) <= 1), None)
 
 
 def span_score(name: str, span: Span) -> Any:

@@ -73,6 +73,14 @@ class Outcome:
     def f1(self) -> float:
         return 2 * int(self.right.sum()) / max(1, len(self.right) + self.gold)
 
+    @property
+    def precision(self) -> float:
+        return int(self.right.sum()) / max(1, len(self.right))
+
+    @property
+    def recall(self) -> float:
+        return int(self.right.sum()) / max(1, self.gold)
+
     def accepted(self, target: float) -> float:
         return float((self.confidence >= self.trials.promise().accepting(target)).mean())
 
@@ -82,10 +90,6 @@ class Outcomes:
     proposed: Outcome
     corrected: Outcome
     recall: CoverOutcome
-
-    @property
-    def f1(self) -> float:
-        return self.proposed.f1
 
     def of(self, *, corrected: bool) -> Outcome:
         return self.corrected if corrected else self.proposed

@@ -30,7 +30,7 @@ class Proposal:
     @cached_property
     def owners(self) -> Ints:
         """The index of each word's Doc."""
-        return np.repeat(np.arange(len(self.words.docs)), np.diff(self.words.bounds))
+        return owners_of(self.words)
 
 
 @dataclass(frozen=True)
@@ -92,3 +92,17 @@ def best_apart(spans: Spans, merit: Floats, eligible: Bools) -> Ints:
             taken.update(words)
             picked[rank] = True
     return indices[picked][np.argsort(spans.starts[indices[picked]])]
+
+
+def owners_of(words: Words) -> Ints:
+    return np.repeat(np.arange(len(words.docs)), np.diff(words.bounds))
+
+
+def mention_means(words: Words, values: Floats) -> Floats:
+    """`(words, ...)`: the mean over each word's mentions in its Doc, whatever their case."""
+    # Adding the Doc's index to a word's hash gives one key to its mentions in that Doc.
+    _, word, counts = np.unique(
+        words.keys + owners_of(words), return_inverse=True, return_counts=True
+    )
+    groups = Spans(np.cumsum(counts) - counts, np.cumsum(counts))
+    return groups.mean(values[word.argsort(kind="stable")])[word]

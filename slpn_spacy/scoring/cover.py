@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from .calibrator import Calibrator, cross_fitted, logit
-from .candidates import Features, Proposal
+from .candidates import Features, Proposal, mention_means
 from .promises import Promise, Trials, recall_trials
 from .truth import Truth
 
@@ -74,9 +74,6 @@ def _evidence(proposal: Proposal, wanted: Bools) -> tuple[Features, Bools]:
     any_label = logit(by_label.sum(axis=1), 1e-9)
     capital = np.array([text[0].isupper() for text in proposal.words.texts], dtype=float)
     mark = np.array([not text[0].isalnum() for text in proposal.words.texts])
-    # Mixing the Doc's index into a word's hash gives one key to its mentions in that Doc.
-    _, word = np.unique(proposal.words.keys + proposal.owners, return_inverse=True)
-    elsewhere = (np.bincount(word, odds) / np.bincount(word))[word]
     free = [any_label, capital, capital * tags.breaks, mark]
     for values, edge in ((odds, -10.0), (capital * ~tags.breaks, 0.0)):
         before = np.where(tags.breaks, edge, np.roll(values, 1))
@@ -86,4 +83,4 @@ def _evidence(proposal: Proposal, wanted: Bools) -> tuple[Features, Bools]:
         free += [tags.novelty.rarity, tags.novelty.entity_distance - tags.novelty.outside_distance]
     certain = lattice.barred | proposal.words.flags(proposal.words.glued)
     certain[proposal.spans[wanted[proposal.labels]].words] = True
-    return Features.of([odds, elsewhere], free), certain
+    return Features.of([odds, mention_means(proposal.words, odds)], free), certain

@@ -12,6 +12,7 @@ from ..text.spans import Spans
 from ..text.words import Words
 from .bounds import Clusters
 from .candidates import among
+from .tags import MISSING, OUTSIDE, TagSet
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,13 @@ class Truth:
         low, high, numbered = np.array(rows, dtype=np.intp).reshape(-1, 3).T
         blank[Spans(low, high).words] = False
         return cls(words, Spans(low, high), names, numbered, blank, documents)
+
+    def tags(self, n_labels: int) -> Ints:
+        """Each word's gold tag, or MISSING."""
+        tags, tag_set = np.where(self.blank, MISSING, OUTSIDE), TagSet(n_labels)
+        for start, end, label in zip(self.spans.starts, self.spans.ends, self.labels, strict=True):
+            tags[start:end] = tag_set.encode(label, end - start) if label >= 0 else MISSING
+        return tags
 
     def right(self, spans: Spans, labels: Ints) -> Bools:
         return among(spans, labels, self.spans, self.labels)

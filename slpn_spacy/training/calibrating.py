@@ -1,35 +1,30 @@
 """Finishing a trained pipeline: its memory, its confidence and its promises."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
 
-import numpy as np
-import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..components.base import ScoringPipe
 from ..components.encoder import own_encoder
-from ..components.gold import gold_tags
+from ..components.given_spans import check_given, doc_with_spans
 from ..components.loading import components, set_target_recall
-from ..components.model import predict_blocks
 from ..components.ner import SlpnNer
 from ..data.documents import whole_documents
 from ..data.records import Record, count_labels
-from ..data.split import shuffled
 from ..errors import SlpnError
-from ..progress import say, track
+from ..evaluation.alignment import align
+from ..progress import say
 from ..scoring.calibration import Calibration, Outcomes, fit_calibration
-from ..scoring.memory import Memory
-from ..scoring.tags import OUTSIDE, TagSet
 from ..scoring.truth import Truth
-from ..text.words import Words
-from .examples import split_long, to_examples
+from .examples import split_long
+from .remembering import prepared, remember
 from .verdict import precision_verdict, recall_verdict
 
 _INT8_CHANGES_ALLOWED = 0.03
 """The share of dev's entities that int8 may add, drop or change."""
 _INT8_CHECK_TEXTS = 1000
-_WORDS_REMEMBERED = 150_000
 
 
 def needs_training_data(pipe: ScoringPipe) -> bool:
@@ -43,10 +38,11 @@ def calibrate(
     train: Sequence[Record] = (),
     *,
     cover_labels: Sequence[str] | None = None,
+    given: Sequence[Record] | None = None,
 ) -> Outcomes:
     """Calibrate the pipe, and say what it can promise. Without `train`, it keeps its memory."""
     pipe.trained_on.add(record.text for record in train)
-    dev = untrained(nlp, dev)
+    check_given(nlp, given)
     labels = count_labels(dev)
     check_cover_labels(cover_labels, labels)
     if labels.keys().isdisjoint(pipe.labels):
@@ -56,14 +52,14 @@ def calibrate(
     if others := sorted(labels.keys() - set(pipe.labels)):
         say(f"The model never learned {', '.join(others)}. Predictions there count as errors.")
     with nlp.memory_zone():  # Keeps the data's words out of the vocabulary, which gets saved.
-        dev = as_served(nlp, dev)
-        docs = prepared(nlp, pipe, [nlp.make_doc(record.text) for record in dev])
+        dev, docs = labelled_docs(nlp, dev, given)
+        docs = prepared(nlp, pipe, docs)
         earlier = pipe.calibration
         if earlier is not None and not (train and isinstance(pipe, SlpnNer)):
             int8, memory = earlier.int8, earlier.memory
         else:
-            int8 = _int8_is_faithful(pipe, docs[:_INT8_CHECK_TEXTS])
-            memory = _remember(nlp, pipe, train, int8=int8) if pipe.method.remembers else None
+            int8 = _suits_int8(pipe, docs[:_INT8_CHECK_TEXTS])
+            memory = remember(nlp, pipe, train, int8=int8) if pipe.method.remembers else None
         proposal = pipe.propose(docs, memory, int8=int8)
         if proposal is None:
             raise SlpnError("The data to calibrate on has no words.")
@@ -92,10 +88,6 @@ def promise(nlp: Language, pipe: ScoringPipe, calibration: Calibration, outcomes
             set_target_recall(nlp, pipe, None)
 
 
-def describe(*_: object) -> str:
-    return ""
-
-
 def check_cover_labels(chosen: Sequence[str] | None, labels: Iterable[str]) -> None:
     if strays := set(chosen or ()).difference(labels):
         present = ", ".join(sorted(labels))
@@ -118,19 +110,25 @@ def untrained(nlp: Language, records: Sequence[Record]) -> Sequence[Record]:
     return kept
 
 
-def as_served(nlp: Language, records: Sequence[Record]) -> list[Record]:
-    """Whole documents, as far as the pipeline can take them."""
+def labelled_docs(
+    nlp: Language, records: Sequence[Record], given: Sequence[Record] | None
+) -> tuple[list[Record], list[Doc]]:
+    """The whole documents that were not trained on, and their Docs, with any `given` spans."""
     limit = nlp.max_length
-    parts = [p for r in records for p in (split_long([r], nlp) if len(r.text) > limit else [r])]
-    return whole_documents(parts, limit)
+    kept = untrained(nlp, records)
+    if given is None:
+        parts = [p for r in kept for p in (split_long([r], nlp) if len(r.text) > limit else [r])]
+        wholes = whole_documents(parts, limit)
+        return wholes, [nlp.make_doc(record.text) for record in wholes]
+    guesses = {
+        (truth.origin, truth.text): replace(guess, document=truth.document)
+        for truth, guess in zip(records, align(records, given, "the predictions"), strict=True)
+    }
+    paired = whole_documents([guesses[record.origin, record.text] for record in kept], limit)
+    return whole_documents(kept, limit), [doc_with_spans(nlp, guess) for guess in paired]
 
 
-def prepared(nlp: Language, pipe: ScoringPipe, docs: Iterable[Doc]) -> list[Doc]:
-    """The Docs as the components before `pipe` leave them."""
-    return list(nlp.pipe(docs, disable=nlp.pipe_names[nlp.pipe_names.index(pipe.name) :]))
-
-
-def _int8_is_faithful(pipe: ScoringPipe, docs: Sequence[Doc]) -> bool:
+def _suits_int8(pipe: ScoringPipe, docs: Sequence[Doc]) -> bool:
     encoder = own_encoder(pipe.model.get_ref("tok2vec"))
     if encoder is None or not encoder.can_use_int8 or pipe.method.passes:
         return False
@@ -141,19 +139,8 @@ def _int8_is_faithful(pipe: ScoringPipe, docs: Sequence[Doc]) -> bool:
             return set()
         return set(zip(proposal.spans.starts, proposal.spans.ends, proposal.labels, strict=True))
 
-    exact, fast = found(False), found(True)
+    return int8_is_faithful(found(False), found(True))
+
+
+def int8_is_faithful(exact: Set[object], fast: Set[object]) -> bool:
     return len(exact ^ fast) <= _INT8_CHANGES_ALLOWED * (len(exact) + len(fast))
-
-
-def _remember(nlp: Language, pipe: ScoringPipe, train: Sequence[Record], *, int8: bool) -> Memory:
-    examples = list(to_examples(shuffled(train, 0), nlp))
-    every_word = Words([example.predicted for example in examples])
-    sample = examples[: int(np.searchsorted(every_word.bounds, _WORDS_REMEMBERED))]
-    docs = prepared(nlp, pipe, [example.predicted for example in sample])
-    words, blocks = predict_blocks(pipe.model, docs, int8=int8)
-    vectors = [block.middle.cpu() for block in track(blocks, "Reading the training data")]
-    tags = gold_tags(sample, words, pipe.labels).tags
-    if not (tags > OUTSIDE).any():
-        raise SlpnError("The training data has no entities. Give the data that the model learned.")
-    classes = np.where(tags > OUTSIDE, 1 + TagSet(len(pipe.labels)).labels(tags), tags)
-    return Memory.fit(torch.cat(vectors), classes, every_word.keys)

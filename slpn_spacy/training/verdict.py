@@ -2,9 +2,20 @@
 
 import math
 
-from ..scoring.calibration import Outcome
+from ..scoring.calibration import Outcome, Outcomes
 from ..scoring.cover import CoverOutcome
 from ..scoring.promises import Trials
+
+
+def source_verdict(outcomes: Outcomes, *, correct: bool) -> str:
+    source, corrected = outcomes.proposed, outcomes.corrected
+    gain = 100 * (corrected.f1 - source.f1)
+    return (
+        f"On held-out folds of {source.gold:,} labelled entities, the source has precision "
+        f"{100 * source.precision:.1f}, recall {100 * source.recall:.1f} and F1 "
+        f"{100 * source.f1:.1f}. {'--correct makes' if correct else '--correct would make'} F1 "
+        f"{100 * corrected.f1:.1f} ({gain:+.1f})."
+    )
 
 
 def precision_verdict(outcome: Outcome, target: float) -> str:

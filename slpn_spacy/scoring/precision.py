@@ -1,3 +1,0 @@
-from .promises import check_target
-
-__all__ = ["check_target"]
