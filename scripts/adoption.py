@@ -30,6 +30,7 @@ from slpn_spacy.training.sources import source_pipeline
 
 from .documents import markdown, update_documents
 from .probe import seconds
+from .provenance import commit
 from .runs import RESULTS, corpus, save_json
 
 SPACY, HUGGING_FACE = "en_core_web_sm", "dslim/distilbert-NER"
@@ -159,6 +160,7 @@ def adoption_tables() -> dict[str, str]:
 @app.command()
 def main(speed: Annotated[bool, Option("--speed", help="Only time it.")] = False) -> None:
     measured: dict[str, Any]
+    made_at = commit()
     if speed:
         measured = {"timings": {source: timings(source) for source in (SPACY, HUGGING_FACE)}}
     else:
@@ -167,7 +169,7 @@ def main(speed: Annotated[bool, Option("--speed", help="Only time it.")] = False
             for dataset, source in _RENAME
             for size in _SIZES[dataset]
         }
-        measured = {"accuracy": accuracy}
+        measured = {"commit": made_at, "accuracy": accuracy}
     save_json(_PATH, (json.loads(_PATH.read_bytes()) if _PATH.exists() else {}) | measured)
     update_documents(adoption_tables())
 

@@ -19,7 +19,7 @@ from typer import Option
 
 from slpn_spacy.bulk.annotator import Annotator
 from slpn_spacy.bulk.job import Job
-from slpn_spacy.bulk.sources import Source
+from slpn_spacy.bulk.sources import TextSource
 from slpn_spacy.cli.app import new_app, run
 from slpn_spacy.components.loading import save_pipeline
 from slpn_spacy.components.ner import DEFAULT_ENCODER
@@ -149,7 +149,7 @@ def commands(ours: Run) -> dict[str, float]:
         result = {
             "pipe_words_per_second": words / seconds(lambda: sum(1 for _ in nlp.pipe(texts))),
             "annotate_words_per_second": words
-            / seconds(Job(Source(source), output).run, annotator),
+            / seconds(Job(TextSource(source), output).run, annotator),
         }
         rows = [json.dumps({"text": r.text, "label": [e[:3] for e in r.entities]}) for r in truth]
         for path, lines in (

@@ -12,6 +12,7 @@ from .annotate import annotate
 from .calibrate import calibrate
 from .convert import convert
 from .evaluate import evaluate
+from .redact import redact
 from .review import review
 from .split import split
 from .train import train
@@ -35,7 +36,7 @@ def run(application: typer.Typer) -> None:
 
 
 app = new_app("Named entity recognition that knows when it is wrong.")
-for command in (convert, split, adopt, train, calibrate, evaluate, annotate, review):
+for command in (convert, split, adopt, train, calibrate, evaluate, annotate, redact, review):
     app.command()(command)
 
 

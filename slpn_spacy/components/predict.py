@@ -13,6 +13,7 @@ from ..evaluation.alignment import align
 from ..progress import track
 from .given_spans import check_given, doc_with_spans
 from .loading import components
+from .scorer import SlpnScorer
 
 
 def predict_records(
@@ -52,4 +53,8 @@ def predict_records(
 def known_labels(nlp: Language) -> set[str]:
     """The labels of the components that set entities. Empty if they do not say."""
     setters = [name for name in nlp.pipe_names if "doc.ents" in nlp.get_pipe_meta(name).assigns]
-    return {label for name in setters for label in getattr(nlp.get_pipe(name), "labels", ())}
+    labels: set[str] = set()
+    for pipe in map(nlp.get_pipe, setters):
+        rename = pipe.probe.cfg.get("rename", {}) if isinstance(pipe, SlpnScorer) else {}
+        labels = {rename.get(label, label) for label in labels}.union(getattr(pipe, "labels", ()))
+    return labels

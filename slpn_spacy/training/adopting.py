@@ -17,7 +17,7 @@ from ..errors import SlpnError
 from ..progress import say
 from ..scoring.calibration import Outcomes, fit_calibration
 from ..scoring.truth import Truth
-from .calibrating import check_cover_labels, int8_is_faithful, labelled_docs, promise
+from .calibrating import check_cover_labels, labelled_docs, promise
 from .label_sets import compare_labels
 from .probing import cross_fit, cross_fit_memory, frozen_vectors, probe_layers
 from .remembering import prepared
@@ -25,7 +25,8 @@ from .verdict import source_verdict
 
 _MOST_WORDS = 300_000
 """Bounds the vectors that are held. The probe gains little from more."""
-_INT8_CHECK_WORDS = 5000
+_INT8_CHECK_WORDS = 10_000
+_INT8_F1_ALLOWED = 0.015
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,9 @@ def adopt(
     scorer.probe.reset({"rename": dict(settings.rename), "with_rows": given is not None}, {})
     with nlp.memory_zone():  # Keeps the data's words out of the vocabulary, which gets saved.
         records, docs = _sample(*labelled_docs(nlp, labelled, given), settings.seed)
-        _choose_precision(nlp, docs)
+        for _, pipe in nlp.pipeline:
+            if isinstance(pipe, TokenClassifier) and pipe.encoder.can_use_int8:
+                _choose_precision(pipe, docs, records, settings.rename)
         words = scorer.words(prepared(nlp, scorer, docs))
         declared |= {entity.label_ for doc in words.docs for entity in doc.ents}
         source, truth = scorer.source_entities(words), Truth.of(words, records, labels)
@@ -116,21 +119,31 @@ def _sample(records: list[Record], docs: list[Doc], seed: int) -> tuple[list[Rec
     return [records[index] for index in kept], [docs[index] for index in kept]
 
 
-def _choose_precision(nlp: Language, docs: Sequence[Doc]) -> None:
-    """A token classifier runs in int8 if that changes little in the start of the labelled text."""
+def _choose_precision(
+    pipe: TokenClassifier, docs: Sequence[Doc], records: Sequence[Record], rename: Mapping[str, str]
+) -> None:
+    """It runs in int8 if that costs little F1 on the start of the labelled text."""
     before = accumulate(map(len, docs), initial=0)
-    parts = (
-        doc[: max(0, _INT8_CHECK_WORDS - size)] for doc, size in zip(docs, before, strict=False)
-    )
-    for _, pipe in nlp.pipeline:
-        if isinstance(pipe, TokenClassifier) and pipe.encoder.can_use_int8:
-            sample = [part.as_doc() for part in parts if len(part)]
-            exact, fast = (
-                {
-                    (i, *e[:3])
-                    for i, found in enumerate(pipe.predict(sample, int8=int8))
-                    for e in found
-                }
-                for int8 in (False, True)
+    sizes = [_INT8_CHECK_WORDS - size for size in before if size < _INT8_CHECK_WORDS]
+    sample = [doc[:size].as_doc() for doc, size in zip(docs, sizes, strict=False)]
+    gold = {
+        (index, *entity[:3])
+        for index, length in enumerate(len(doc.text) for doc in sample)
+        for entity in records[index].entities
+        if entity.end <= length
+    }
+
+    def f1(*, int8: bool) -> float:
+        found = [
+            (
+                index,
+                (span := sample[index][start:end]).start_char,
+                span.end_char,
+                rename.get(label, label),
             )
-            pipe.classifier.cfg["int8"] = int8_is_faithful(exact, fast)
+            for index, entities in enumerate(pipe.predict(sample, int8=int8))
+            for start, end, label, _ in entities
+        ]
+        return 2 * len(gold.intersection(found)) / max(1, len(gold) + len(found))
+
+    pipe.classifier.cfg["int8"] = f1(int8=True) >= f1(int8=False) - _INT8_F1_ALLOWED

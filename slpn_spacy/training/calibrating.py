@@ -1,6 +1,6 @@
 """Finishing a trained pipeline: its memory, its confidence and its promises."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from spacy.language import Language
@@ -139,8 +139,5 @@ def _suits_int8(pipe: ScoringPipe, docs: Sequence[Doc]) -> bool:
             return set()
         return set(zip(proposal.spans.starts, proposal.spans.ends, proposal.labels, strict=True))
 
-    return int8_is_faithful(found(False), found(True))
-
-
-def int8_is_faithful(exact: Set[object], fast: Set[object]) -> bool:
+    exact, fast = found(False), found(True)
     return len(exact ^ fast) <= _INT8_CHANGES_ALLOWED * (len(exact) + len(fast))

@@ -73,7 +73,7 @@ def test_entities_are_renamed_and_scored_and_otherwise_unchanged(adopted, split,
     ]
     assert doc.spans["slpn_cover"][-1].text.endswith("near the harbour") and doc._.uncertainty > 1
     assert "VERB" in render(doc) and not nlp("").ents
-    assert "harbour" not in spacy.load(adopted).vocab.strings
+    assert "uptown" not in spacy.load(adopted).vocab.strings
 
 
 def test_confidence_finds_the_errors_and_correcting_mends_them(adopted, known_test):
