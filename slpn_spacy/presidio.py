@@ -78,5 +78,5 @@ class SlpnRecognizer(EntityRecognizer):
         reason = (
             f"Tagged {span.label_}, with {'no' if confidence is None else 'a calibrated'} score"
         )
-        explanation = AnalysisExplanation(self.name, score, textual_explanation=reason)
+        explanation = AnalysisExplanation(type(self).__name__, score, textual_explanation=reason)
         return RecognizerResult(entity_type, span.start_char, span.end_char, score, explanation)
