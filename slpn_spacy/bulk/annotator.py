@@ -19,10 +19,14 @@ class Annotator(RowWorker):
         text = row.fields.get(text_field)
         if text_field == "text" and not isinstance(text, str | None):
             output["input_text"] = text
-        output["text"] = text if isinstance(text, str) else None
-        output |= annotation_fields(Record("") if isinstance(result, str) else result)
-        output["slpn_row"] = row.number
-        return output | {"slpn_error": result} if isinstance(result, str) else output
+        if isinstance(result, Record):
+            return output | {
+                "text": result.text,
+                **annotation_fields(result),
+                "slpn_row": row.number,
+            }
+        output |= {"text": text if isinstance(text, str) else None, **annotation_fields(Record(""))}
+        return output | {"slpn_row": row.number, "slpn_error": result}
 
     def write_parquet(self, source: Path, text_field: str, rows: Path, output: Path) -> None:
         from .parquet import write_annotated

@@ -50,6 +50,7 @@ class Job:
 
     def run(self, worker: "RowWorker", *, wait: float = 0) -> Checkpoint:
         """`wait` is how many seconds to allow another run of this job to end."""
+        worker.check(self.source)
         if self.streams:
             return self._stream(worker)
         self._state.parent.mkdir(parents=True, exist_ok=True)

@@ -122,6 +122,3 @@ def _is_deep(fields: dict[str, Any]) -> bool:
         inner = (value.values() if isinstance(value, dict) else value for value in level)
         level = [item for items in inner for item in items if isinstance(item, dict | list)]
     return bool(level)
-
-
-Source = TextSource

@@ -7,12 +7,18 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from spacy.tokens import Doc
+
+from ..components.given_spans import doc_with_spans, needs_given_spans
 from ..components.loading import load_pipeline, use_gpu
 from ..data.docbin import to_record
 from ..data.long_runs import limit_long_runs
+from ..data.read import row_prediction
 from ..data.records import Record
 from ..data.text import is_unicode
+from ..errors import SlpnError
 from .input_rows import InputRow
+from .sources import TextSource
 
 _WARM_UP_CHARACTERS = 300_000
 """A memory zone keeps the vocabulary from growing, but also the tokenizer's cache. So this much
@@ -28,6 +34,7 @@ class RowWorker:
         limit_long_runs(self.nlp.tokenizer)
         self.fingerprint = _fingerprint(Path(self.nlp.path or model))
         """Of all that decides the output, other than the input."""
+        self._needs_spans = needs_given_spans(self.nlp)
         self._characters_read = 0
         gc.freeze()  # Or each full collection walks every object of PyTorch and spaCy.
 
@@ -40,33 +47,49 @@ class RowWorker:
         raise NotImplementedError
 
     def describe(self, error: Exception) -> str:
-        return f"{type(error).__name__}: {str(error)[:200]}"
+        return str(error)[:200] if isinstance(error, SlpnError) else repr(error)[:200]
+
+    def check(self, source: TextSource) -> None:
+        if self._needs_spans and source.kind == "text":
+            raise SlpnError(
+                f"The pipeline scores another model's spans, and {source.path} is plain text. Give "
+                "rows that each have a 'text' and that model's 'spans'."
+            )
 
     def __call__(self, rows: Sequence[InputRow], text_field: str) -> list[dict[str, Any]]:
         """One output row per row, in order."""
-        problems = [row.error or self._problem(row, text_field) for row in rows]
-        texts = [row.fields[text_field] for row, bad in zip(rows, problems, strict=True) if not bad]
         zone = nullcontext if self._characters_read < _WARM_UP_CHARACTERS else self.nlp.memory_zone
-        self._characters_read += sum(map(len, texts))
         with zone():
-            results = iter(self._predict(texts))
-        return [
-            self.output_row(row, text_field, problem or next(results))
-            for row, problem in zip(rows, problems, strict=True)
-        ]
+            docs = [row.error or self._doc(row, text_field) for row in rows]
+            records = iter(self._predict([doc for doc in docs if not isinstance(doc, str)]))
+            results = [doc if isinstance(doc, str) else next(records) for doc in docs]
+        return [self.output_row(r, text_field, x) for r, x in zip(rows, results, strict=True)]
 
-    def _predict(self, texts: Sequence[str]) -> list[Record | str]:
+    def _doc(self, row: InputRow, text_field: str) -> Doc | str:
+        """Or why the row gives none."""
+        text: Any = row.fields.get(text_field)
+        try:
+            given = row_prediction(row.fields, text_field) if self._needs_spans else None
+            text = given.text if given else text
+            if problem := self._problem(text, text_field):
+                return problem
+            self._characters_read += len(text)
+            return doc_with_spans(self.nlp, given) if given else self.nlp.make_doc(text)
+        except Exception as error:
+            return f"its text or spans cannot be read: {self.describe(error)}"
+
+    def _predict(self, docs: Sequence[Doc]) -> list[Record | str]:
         """A batch that fails is halved, until the row that fails it stands alone."""
         try:
-            return [to_record(doc) for doc in self.nlp.pipe(texts)]
+            return [to_record(doc) for doc in self.nlp.pipe(docs)]
         except Exception as error:
-            if len(texts) < 2:
-                return [f"the pipeline failed on the row ({self.describe(error)})"]
-        half = len(texts) // 2
-        return self._predict(texts[:half]) + self._predict(texts[half:])
+            if len(docs) < 2:
+                return [f"the pipeline failed on it: {self.describe(error)}"]
+        half = len(docs) // 2
+        return self._predict(docs[:half]) + self._predict(docs[half:])
 
-    def _problem(self, row: InputRow, text_field: str) -> str | None:
-        text, limit = row.fields.get(text_field), self.nlp.max_length
+    def _problem(self, text: Any, text_field: str) -> str | None:
+        limit = self.nlp.max_length
         if text is None:
             return f"the row has no {text_field!r}; --text-field names another field"
         if not isinstance(text, str):

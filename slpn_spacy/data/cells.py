@@ -12,7 +12,7 @@ _NAMES = {
     "sentence": ("sentenceid", "sentence", "sentid", "sent", "sentenceidx", "sentenceno"),
     "document": ("docid", "documentid", "doc", "document"),
 }
-_QUOTED = re.compile(r'"(?:[^"]|"")+"')
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _LINES_SAMPLED = 200
 
 NumberedCells = tuple[int, list[str]]
@@ -22,7 +22,7 @@ NumberedCells = tuple[int, list[str]]
 def split_rows(lines: Sequence[str], source: str) -> list[NumberedCells]:
     """Split at tabs, commas, semicolons or spaces. Cells keep the spaces around them."""
     delimiter = _delimiter(lines)
-    return list(_split_plain(lines) if delimiter is None else csv_rows(lines, delimiter, source))
+    return list(split_plain(lines) if delimiter is None else csv_rows(lines, delimiter, source))
 
 
 def looks_quoted(cell: str) -> bool:
@@ -71,10 +71,10 @@ def _delimiter(lines: Sequence[str]) -> str | None:
     return max(merits if blanks_win_ties else reversed(merits), key=merits.__getitem__)
 
 
-def _split_plain(lines: Sequence[str]) -> Iterator[NumberedCells]:
+def split_plain(lines: Sequence[str]) -> Iterator[NumberedCells]:
     # A spreadsheet wraps every cell that holds a quotation mark. A CoNLL file wraps none.
     quoted = [cell for line in lines if '"' in line for cell in _cells(line) if '"' in cell]
-    unquote = bool(quoted) and all(map(looks_quoted, quoted))
+    unquote = bool({*quoted} - {'""'}) and all(map(looks_quoted, quoted))
     for number, line in enumerate(lines, 1):
         cells = _cells(line)
         if unquote and '"' in line:

@@ -24,7 +24,8 @@ def line_values(lines: Iterable[str], source: object) -> Iterator[Located]:
 def json_items(lines: Sequence[str], source: str) -> list[Located]:
     """Each line of a JSONL file, or each item of a JSON list."""
     filled = [line for line in lines if not line.isspace()]
-    if len(filled) > 1 and all(line.strip().startswith(('{"', '["', "{ ")) for line in filled[:2]):
+    first = filled[0].strip() if filled else ""
+    if len(filled) > 1 and not first.startswith("[{") and not first.endswith(("[", "{", ",")):
         return list(line_values(lines, source))
     if len(filled) == 1:
         ((origin, whole),) = line_values(lines, source)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from .formats.brat import annotation_path
 from .gate import checked
 from .offsets import is_span
 from .records import ReadOptions, Record
+from .sheets import parsed_list
 
 _TAG_IN_A_ROW = re.compile(r"^(?!#).*[\s,;=|][BI]-[A-Z]{2}")
 
@@ -56,6 +57,18 @@ def read_records(file: AnnotationFile, options: ReadOptions) -> list[Record]:
         _refuse_unread_annotations(file, name)
     _name_documents(records, file, lone_counts=name in ("docbin", "webanno"))
     return records
+
+
+def row_prediction(fields: Mapping[str, Any], text_field: str) -> Record:
+    """The spans that one row carries, in any format's layout. A CSV has them as text."""
+    row = {k: parsed_list(v) if isinstance(v, str) else v for k, v in fields.items()}
+    if (text := fields.get(text_field)) is not None:
+        row |= {text_field: text, "text": text}
+    file = AnnotationFile("the row", objects=[("the row", row)])
+    records = read_records(file, ReadOptions(predictions=True))
+    if len(records) != 1 or text not in (None, records[0].text):
+        raise SlpnError("the row has no list of spans for its text")
+    return records[0]
 
 
 def _refuse_unread_annotations(file: AnnotationFile, name: str) -> None:

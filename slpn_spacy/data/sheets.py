@@ -17,11 +17,12 @@ MAX_CELL_CHARACTERS = 2**31 - 1
 ROWS_ABOVE_HEADER = 10
 DELIMITERS = "\t,;|"
 FORMULA_STARTS = ("=", "+", "-", "@", "'", "\t", "\r")
-_TEXT_COLUMNS = {"text", "tokens", "words", "tokenizedtext", "annotationid"}
+_TEXT_COLUMNS = {"text", "tokens", "words", "tokenizedtext", "annotationid", "annotator"}
 _ROWS_SAMPLED = 50
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _CONVERTIBLE = re.compile(rf"(?:[\W\d_]|(?:{_MONTHS})[a-z]*+|[ap]m|e(?=[-+\d]))++|true|false", re.I)
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d++""")
+_JSON_OBJECT = re.compile(r'^\[\s*\{\s*"')
 _FLAT_LIST = re.compile(rf"\[(?:\s*+(?:{_ITEM.pattern})\s*+,?)*+\s*\]")
 
 
@@ -40,10 +41,12 @@ def plain_name(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell).lower()
 
 
-def csv_rows(lines: Sequence[str], delimiter: str, source: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line and cells. A blank row has none."""
+def csv_rows(
+    lines: Sequence[str], delimiter: str, source: str, *, padded: bool = True
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line and cells. A blank row has none. If `padded`, spaces may follow a comma."""
     csv.field_size_limit(MAX_CELL_CHARACTERS)
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=padded)
     line = 1
     try:
         for cells in reader:
@@ -74,7 +77,8 @@ class Sheet:
     def rows(self) -> list[tuple[str, dict[str, str]]]:
         """The rows that are not blank, and do not repeat the header as joined files do."""
         rows, header = [], None
-        for line, cells in csv_rows(self._lines, self._delimiter, self._source):
+        padded = any(f"{self._delimiter} " in x for x in self._lines[self._header_line - 1 :][:1])
+        for line, cells in csv_rows(self._lines, self._delimiter, self._source, padded=padded):
             if line == self._header_line:
                 header = cells
             elif header and cells and cells != header:
@@ -102,10 +106,11 @@ class Sheet:
             rows = [row for row in islice(reader, _ROWS_SAMPLED) if len(row) >= len(self.names)]
         except csv.Error:
             return False
+        pairs = zip(self.names, zip(*rows, strict=False), strict=False)
+        columns = [list(filter(None, cells)) for name, cells in pairs if name != "text"]
         return any(
-            sum(isinstance(parsed_list(row[index]), list) for row in rows) > len(rows) / 2
-            for index, name in enumerate(self.names)
-            if name != "text"
+            sum(isinstance(parsed_list(cell), list) for cell in cells) > len(cells) / 2
+            for cells in columns
         )
 
 
@@ -116,7 +121,7 @@ def parsed_list(cell: str) -> Any:
         return cell
     try:
         if not _FLAT_LIST.fullmatch(shown):
-            return json.loads(shown) if '{"' in shown else _literal(shown)
+            return json.loads(shown) if _JSON_OBJECT.search(shown) else _literal(shown)
         return [_item(item) for item in _ITEM.findall(shown)]
     except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
         return cell

@@ -11,7 +11,7 @@ from .spacing import spaced
 
 PREFIXED = re.compile(r"(?P<role>[BIESLUMW])[-_:](?P<label>.*)", re.IGNORECASE)
 _SUFFIXED = re.compile(r"(?P<label>.+)[-_](?P<role>[BIESLUM])")
-_BARE = re.compile(r"(?P<role>[BIESLUM])(?P<label>)")
+_BARE = re.compile(r"(?P<role>[BIESLUMbi])(?P<label>)")
 _UNPREFIXED = re.compile(r"(?P<role>)(?P<label>.*)")
 _ROLES = {"": "I", "M": "I", "L": "E", "U": "S", "W": "S"}
 _SEVERAL_TAGS = re.compile(r"[,;|]|(?:^|[\s+/#])[BI]-[A-Z]{2}|[\s+/#][BI]-\w|\sO$")

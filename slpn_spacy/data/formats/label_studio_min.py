@@ -35,5 +35,5 @@ def read(file: AnnotationFile, options: ReadOptions) -> Iterator[Record]:
         key = (row.get("id", origin), max(texts, key=len, default=""))
         _, _, versions = tasks.setdefault(key, (origin, data, []))
         if not tracked or row.get("annotation_id") not in (None, ""):
-            versions.append([region for tag in tags for region in row.get(tag) or ()])
+            versions.append([{**region} for tag in tags for region in row.get(tag) or ()])
     return task_records(list(tasks.values()), (), options)

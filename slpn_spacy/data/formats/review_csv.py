@@ -91,13 +91,14 @@ def read(file: AnnotationFile, options: ReadOptions) -> Iterator[Record]:
 def _passages(rows: Sequence[Cells]) -> list[list[Cells]]:
     """By the passage's number, or else by the document and the text, in the numbers' order."""
     groups = defaultdict(list)
-    documents = {row["text"]: name for _, row in rows if (name := document_of(row))}
+    documents = {row["text"].strip(): name for _, row in rows if (name := document_of(row))}
     for origin, row in rows:
-        if passage := row.get("passage", "").strip():
-            groups[whole_number(passage) or 0, passage.removesuffix(".0"), ""].append((origin, row))
-        else:
-            name = document_of(row) or documents.get(row["text"], "")
-            groups[whole_number(name) or 0, name, row["text"]].append((origin, row))
+        name, text = row.get("passage", "").strip(), ""
+        if not name:
+            text = row["text"].strip()
+            name = document_of(row) or documents.get(text, "")
+        number = whole_number(name)
+        groups[number or 0, name if number is None else "", text].append((origin, row))
     return [groups[key] for key in sorted(groups, key=lambda key: key[0] or len(rows) + 1)]
 
 
@@ -106,7 +107,7 @@ def _text(members: Sequence[Cells]) -> str:
     for origin, row in members:
         if row["text"]:
             offset = whole_number(row.get("offset")) or 0
-            if pieces.setdefault(offset, row["text"]) != row["text"]:
+            if pieces.setdefault(offset, row["text"]).strip() != row["text"].strip():
                 raise SlpnError(f"{origin}: another row gives this passage another text.")
     if not pieces:
         raise SlpnError(f"{members[0][0]}: the row has no text, and no passage that has one.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ...errors import SlpnError
 from ..annotation_file import AnnotationFile
 from ..records import UNKNOWN_LABEL, Entity, ReadOptions, Record, token_ranges
+from ..spacing import spaced
 
 _ROW = re.compile(r"\d+-\d+(\.\d+)?\t(\d{1,12})-(\d{1,12})\t")
 _ESCAPED = re.compile(r"\\(->|[][|_;*\\tnr])")
@@ -107,7 +108,7 @@ def _record(sentence: _Sentence, column: int, default: str, source: str) -> Reco
     text = "\n".join(sentence.text)
     ranges = token_ranges(text, tokens)
     if ranges is None:
-        raise SlpnError(f"{origin}: the tokens do not spell the sentence's #Text.")
+        text, ranges = spaced(tokens)
     places = iter(ranges)
     spans: dict[object, Entity] = {}
     token = (0, 0)

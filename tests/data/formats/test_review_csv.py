@@ -75,7 +75,7 @@ def test_the_csv_of_the_first_release_opens_sorted_and_extended(write):
     content = (
         "document,text,span,label,start,end,confidence,needs_review,source,fields\n"
         "2,'=late,,,,,,,a,{}\n1,Osk or Elm,Osk,LOC,0,3,0.5,True,a,{}\n"
-        "3,to Brill,Brill,,3,8,0.5,True,a,{}\n,Osk or Elm,Elm,LOC,,,,,,\n"
+        "3,to Brill,Brill,,3,8,0.5,True,a,{}\n,Osk or Elm ,Elm,LOC,,,,,,\n"
     )
     assert [(r.text, spans(r)) for r in read_files([write("old.csv", content)])] == [
         ("Osk or Elm", [("Osk", "LOC"), ("Elm", "LOC")]),

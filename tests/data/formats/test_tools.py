@@ -67,7 +67,7 @@ SAME = {
     "webanno.tsv": f"{WEBANNO}{NAMED_ENTITY}\n\n#Text=🎉 Tova Brenk left x\\_Osk\n"
     "1-1\t0-2\t🎉\t_\t_\n1-2\t3-7\tTova\t*[1]\tPER[1]\n1-3\t8-13\tBrenk\t*[1]\tPER[1]\n"
     "1-4\t14-18\tleft\t_\t_\n1-5\t19-24\tx\\_Osk\t_\t_\n1-5.1\t21-24\tOsk\tQ1\tLOC\n",
-    "pandas.csv": f'id,tokens,ner_tags\n0,"{WORDS}","{TAGS}"\n',
+    "pandas.csv": f'id,tokens,ner_tags\n0,"{WORDS}","{TAGS}"\n,,\n,,\n',
     "numpy.csv": f"tokens;tags\n{WORDS};{TAGS}\n".replace(",", ""),
     "pos-beside.jsonl": [{"words": WORDS, "tags": ["N", "N", "V", "N"], "bio": TAGS}],
     "pieces.jsonl": [{"text": TEXT, "output": PIECES}],
@@ -95,6 +95,10 @@ SAME = {
         {"body": "unread", "label": [], "id": 2, "annotation_id": None, "annotator": None},
     ],
     "studio.csv": f"annotation_id,annotator,id,ner,body\n1,1,1,{quoted(REGIONS)},{TEXT}\n,,2,,x\n",
+    "studio-spaces.csv": "id,text,ner\n1, Tova Brenk Osk,"
+    + quoted(
+        [{"start": 1, "end": 11, "labels": ["PER"]}, {"start": 12, "end": 15, "labels": ["LOC"]}]
+    ),
     "doccano.jsonl": [{"id": 1, "text": TEXT, "spans": STALE, "label": TRIPLES, "Comments": []}],
     "doccano-emoji.jsonl": [
         {"id": 1, "text": f"🎉\r\n🎉\r\n{TEXT}", "label": [[6, 16, "PER"], [22, 25, "LOC"]]}
@@ -234,6 +238,7 @@ def test_documents_are_kept_and_differ_between_files(content, write):
         ([{"data": {"text": TEXT}, "annotations": [result(REGIONS), result([])]}], "differ"),
         ([{"data": {"text": "s3://b/" + "a" * 30}, "annotations": [result(REGIONS)]}], "address"),
         ([{"data": {"text": TEXT}, "annotations": [result([{"htmllabels": ["X"]}])]}], "HyperText"),
+        ([{"text": f" {TEXT}", "entities": PIECES}], "the word from 0 to 2"),
         ([{"tokenized_text": WORDS, "ner": [[3, 4, "X"]]}], "inclusive"),
         ([{"content": TEXT, "annotation": [3]}], "not laid out as the format dataturks"),
     ],
