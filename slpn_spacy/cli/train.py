@@ -59,6 +59,7 @@ def train(
     settings = {
         "nlp.lang": lang,
         "system.seed": seed,
+        "training.seed": seed,
         f"{ENCODER}.name": encoder,
         f"{ENCODER}.layers": layers,
         "training.optimizer.learn_rate.peak": learn_rate,

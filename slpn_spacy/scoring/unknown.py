@@ -21,9 +21,9 @@ Weights = dict[str, float]
 UNTAGGED: Weights = {"label_distance": 1.0, "rarity": 0.5, "energy": 1.0}
 TAGGED: Weights = {"label_distance": 1.2, "rarity": 1.3, "outside_distance": -0.7, "unsure": 0.25}
 _RUN_ABOVE, _PEAK_ABOVE, _ENTITY_ABOVE = 2.4, 3.45, 2.5
-_FEW_UNSEEN = 0.04
+_FEW_UNSEEN = 0.03
 """Where a larger share of dev's untagged words is new, as in prose, a new word says less."""
-_ENTITY_WORDS_FLAGGED = 0.013
+_ENTITY_WORDS_FLAGGED = 0.01
 """The most of dev's words that may lie in entities that look unknown."""
 
 

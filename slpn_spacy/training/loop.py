@@ -44,7 +44,7 @@ def method_config(method: str, overrides: Mapping[str, Any]) -> Config:
         raise SlpnError(f"There is no method {method!r}. Choose from {', '.join(sorted(configs))}.")
     text = configs.get(method, Path(method)).read_text(encoding="utf-8")
     config = Config().from_str(text, interpolate=False)
-    config["nlp"].setdefault("tokenizer", TOKENIZER)
+    config.setdefault("nlp", {}).setdefault("tokenizer", TOKENIZER)
     moved = _IN_STOCK_TRANSFORMER if "transformer" in config.get("components", ()) else {}
     for name, value in overrides.items():
         try:
@@ -52,6 +52,10 @@ def method_config(method: str, overrides: Mapping[str, Any]) -> Config:
         except KeyError:
             raise SlpnError(f"Cannot set {name}: {method} has no such section.") from None
     return config
+
+
+def seed_of(config: Config) -> int:
+    return config.interpolate()["training"].get("seed") or 0
 
 
 def train_pipeline(
@@ -68,7 +72,7 @@ def train_pipeline(
     The last weights are kept, so dev has chosen nothing before it sets the threshold.
     """
     blank = private_blank(config)
-    train, dev = choose_dev(split_long(train, blank), dev, config["system"]["seed"])
+    train, dev = choose_dev(split_long(train, blank), dev, seed_of(config))
     check_cover_labels(cover_labels, count_labels(dev))
     plan_steps(config, len(train), epochs, steps)
     nlp = optimize(config, train)
@@ -99,7 +103,7 @@ def run_steps(steps: Iterator[Any], count: int) -> None:
 
 def training_steps(config: Config, train: Sequence[Record]) -> tuple[Language, Iterator[Any]]:
     """A new pipeline, and the steps that will train it."""
-    fix_random_seed(config["system"]["seed"])
+    fix_random_seed(seed_of(config))
     nlp, blank = util.load_model_from_config(config, auto_fill=True), private_blank(config)
     examples = list(to_examples(train, blank))
     nlp.initialize(lambda: examples)

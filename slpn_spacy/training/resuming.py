@@ -25,7 +25,7 @@ from ..text.tokenizer import TOKENIZER, with_markup
 from ..text.words import Words
 from .calibrating import calibrate, check_cover_labels
 from .examples import may_skip_markup, private_blank, split_long, to_examples
-from .loop import DEFAULT_EPOCHS, plan_steps, run_steps, spacy_steps
+from .loop import DEFAULT_EPOCHS, plan_steps, run_steps, seed_of, spacy_steps
 from .old_and_new import Unmarked, divide
 from .remembering import remember
 
@@ -50,7 +50,7 @@ def resume_pipeline(
     pipe = find_component(nlp)
     if not isinstance(pipe, SlpnNer) or not head_shim(pipe.model).cfg:
         raise SlpnError("--from needs a trained slpn_ner. To refit a scorer, run `slpn adopt`.")
-    seed, earlier = config["system"]["seed"], pipe.calibration
+    seed, earlier = seed_of(config), pipe.calibration
     fix_random_seed(seed)
     blank = _prepare_tokenizers(nlp)
     data = divide([split_long(f, blank) for f in files], dev, pipe, nlp.meta.get(_ADDED, ()), seed)
