@@ -9,7 +9,29 @@ from .documents import markdown
 
 RESULTS = Path("results")
 _PACKAGES = ("text", "encoders", "heads", "scoring", "components", "training")
-MODEL_CODE = ("configs", *(f"slpn_spacy/{name}" for name in _PACKAGES))
+_UNUSED_IN_RUNS = {
+    "scoring": ("drift", "source"),
+    "heads": ("probe",),
+    "encoders": ("classifier",),
+    "components": (
+        "scorer",
+        "token_classifier",
+        "given_spans",
+        "shared_zone",
+        "span_groups",
+        "extensions",
+    ),
+    "training": ("adopting", "probing", "sources", "label_sets", "verdict"),
+}
+MODEL_CODE = (
+    "configs",
+    *(f"slpn_spacy/{name}" for name in _PACKAGES),
+    *(
+        f":!slpn_spacy/{folder}/{name}.py"
+        for folder, names in _UNUSED_IN_RUNS.items()
+        for name in names
+    ),
+)
 _UNKNOWN = "none"
 
 

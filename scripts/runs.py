@@ -31,7 +31,7 @@ from .provenance import RESULTS, commit
 MODEL = "components.slpn_ner.model"
 MIT_CORPORA = ("mit_restaurant", "mit_movie_simple", "mit_movie_complex")
 METHODS = ("slpn_plus", "slpn", "softmax", "pn", "slpn_no_softplus", "ener", "dropout")
-_KEPT = ("paper", "confidence", "discovery")
+_KEPT = ("paper", "confidence", "discovery", "alternatives", "missed", "hiding")
 _LONGEST_DOCUMENT = 10**6
 
 
@@ -119,6 +119,8 @@ class Run:
         test = self.split.test
         outputs = {self.name: predict_records(nlp, test)}
         entry = compare(test, outputs, unknown_labels=self.left_out).metrics["models"][0]
+        if entry["hiding"]:
+            del entry["hiding"]["curve"]
         return {"strict_f1": entry["schemes"]["strict"]["f1"], **{key: entry[key] for key in _KEPT}}
 
     def result(self) -> dict[str, Any] | None:

@@ -8,6 +8,7 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
+from ..data.long_runs import limit_long_runs
 from .markup import find_marks
 
 TOKENIZER = {"@tokenizers": "slpn.Tokenizer.v1"}
@@ -35,6 +36,11 @@ class MarkupTokenizer(Tokenizer):
             at = end
         return Doc(self.vocab, words=words, spaces=spaces)
 
+    def from_bytes(self, *arguments: Any, **keywords: Any) -> "MarkupTokenizer":
+        super().from_bytes(*arguments, **keywords)
+        limit_long_runs(self)
+        return self
+
 
 @registry.tokenizers("slpn.Tokenizer.v1")
 def create_tokenizer() -> Callable[[Language], Any]:
@@ -50,4 +56,8 @@ def with_markup(tokenizer: Any) -> Any:
     """One that does not cut by spaCy's rules, such as that for Chinese, stays as it is."""
     if type(tokenizer) is not Tokenizer:
         return tokenizer
-    return MarkupTokenizer(*tokenizer.__reduce__()[1])
+    vocab, special_cases, *patterns = tokenizer.__reduce__()[1]
+    ours = MarkupTokenizer(vocab, {}, *patterns)
+    limit_long_runs(ours)
+    ours.rules = special_cases
+    return ours

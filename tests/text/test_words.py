@@ -72,6 +72,11 @@ def test_no_character_or_word_is_lost(text):
         assert [i for s in words.segments for i in range(s.start, s.end)] == [*range(len(words))]
 
 
+def test_a_long_run_stays_one_token_after_loading(tmp_path):
+    OURS.to_disk(tmp_path)
+    assert [len(nlp("$" * 2000)) for nlp in (OURS, spacy.load(tmp_path))] == [1, 1]
+
+
 def test_the_tokenizer_survives_pickling():
     assert [t.text for t in pickle.loads(pickle.dumps(OURS))("a[1]b")] == ["a", "[1]", "b"]
 
