@@ -11,6 +11,8 @@ from slpn_spacy.data.records import Entity, Record, count_labels
 KINDS = ("wrong label", "wrong boundary", "missed entity", "name labelled two ways")
 SPURIOUS = "spurious entity"
 _FEWEST_MENTIONS = 3
+_STEPS = (-2, -1, -1, -1, 1, 1, 1, 2)
+"""A boundary is off by one word three times as often as by two."""
 
 
 def plant(
@@ -61,7 +63,7 @@ def _wrong_readings(
         return [[entity._replace(label=label)] for label in labels if label != entity.label]
     starts, ends = zip(*words, strict=True)
     first, last = starts.index(entity.start), ends.index(entity.end)
-    moves = [(first - 1, last), (first + 1, last), (first, last - 1), (first, last + 1)]
+    moves = [(first + step, last) for step in _STEPS] + [(first, last + step) for step in _STEPS]
     return [
         [Entity(starts[a], ends[b], entity.label)] for a, b in moves if 0 <= a <= b < len(words)
     ]

@@ -48,11 +48,12 @@ def evaluate(
     unknown = set(options.comma_list(leave_out or "")) - {"none"}
     if strays := unknown - labels:
         raise SlpnError(f"--leave-out names {min(strays)!r}, but {gold} has {sorted(labels)}.")
+    files = [options.read_labels([path], reading, predictions=True) for path in predictions or ()]
     outputs: dict[str, list[Record]] = {}
     thresholds: dict[str, float] = {}
     known: set[str] = set()
     for name in model or ():
-        from ..components import loading, predict
+        from ..components import given_spans, loading, predict
 
         loading.use_gpu(gpu)
         nlp = loading.load_pipeline(name)
@@ -64,13 +65,12 @@ def evaluate(
             loading.set_target_precision(nlp, pipe, target_precision)
         known |= predict.known_labels(nlp)
         name = _distinct(name, outputs)
-        outputs[name] = predict.predict_records(nlp, truth)
+        given = files[0] if files and given_spans.needs_given_spans(nlp) else None
+        outputs[name] = predict.predict_records(nlp, truth, given)
         if len(pipes) == 1:
             thresholds[name] = pipes[0].threshold
-    for path in predictions or ():
-        outputs[_distinct(str(path), outputs)] = options.read_labels(
-            [path], reading, predictions=True
-        )
+    for path, records in zip(predictions or (), files, strict=True):
+        outputs[_distinct(str(path), outputs)] = records
     if leave_out is None and known:
         unknown = (
             labels - known - {e.label for rs in outputs.values() for r in rs for e in r.entities}

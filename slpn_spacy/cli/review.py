@@ -28,7 +28,7 @@ def review(
     seed: options.Seed = 0,
     passage_words: Annotated[
         int | None,
-        Option(min=3, help="Cut sentences that are longer; 12, or 100 with --random."),
+        Option(min=3, help="Cut sentences that are longer; 10, or 100 with --random."),
     ] = None,
     output_format: Format = None,
     overwrite: options.Overwrite = False,

@@ -8,22 +8,21 @@ from xml.etree import ElementTree
 from ..data.formats.review_csv import queue_csv
 from ..data.json_lines import to_line
 from ..data.records import UNKNOWN_LABEL, Entity, Record
-from .passages import Passage, editable_spans, suggestions
+from .passages import Passage, editable_spans
 
 
 def _fields(passage: Passage) -> dict[str, Any]:
     """The row's own fields, where the passage lies in its text, and what else a reader needs."""
-    record = passage.record()
     before, after = passage.context
     ours = {
         "slpn_before": before,
         "slpn_after": after,
-        "slpn_note": " ".join(passage.notes),
-        "slpn_suggestions": suggestions(record) if passage.notes else None,
+        "slpn_note": " ".join(finding.note for finding in passage.findings),
+        "slpn_suggestions": passage.suggestions() if passage.findings else None,
     }
     present = {name: value for name, value in ours.items() if value}
     return {
-        "slpn_source": record.origin,
+        "slpn_source": passage.source.origin,
         **passage.metadata,
         "slpn_start": passage.cut.start,
         **present,

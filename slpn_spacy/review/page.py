@@ -8,7 +8,7 @@ from typing import Any
 
 from ..display.pages import fill
 from .groups import Phrase, phrase_text
-from .passages import Passage, editable_spans, span_fields, suggestions
+from .passages import Passage, editable_spans, span_fields
 
 _PHRASES_SHOWN = 20
 """Of a group, besides those in the queue. Each comes with an example to check."""
@@ -74,9 +74,9 @@ def _passage(passage: Passage, phrases: Mapping[str, int]) -> dict[str, Any]:
         "focus": placed({"start": 0, "end": len(record.text)}),
         "origin": record.origin,
         "document": record.document,
-        "notes": passage.notes,
+        "notes": [finding.note for finding in passage.findings],
         "spans": [placed(span_fields(span)) for span in editable_spans(record)],
-        "suggestions": list(map(placed, suggestions(record))),
+        "suggestions": list(map(placed, passage.suggestions())),
         "unknown": [
             placed({"start": span.start, "end": span.end, "phrase": phrases[text]})
             for span in record.unknown or ()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..data.moving import part
 from ..data.records import UNKNOWN_LABEL, Entity, Record
@@ -14,6 +14,17 @@ _LEAST_CONFIDENCE = 0.05
 _ALTERNATIVES_SHOWN = 3
 
 
+class Finding(NamedTuple):
+    """A likely mistake in a person's labels, as the span of the source that should stand there."""
+
+    start: int
+    end: int
+    label: str | None
+    """None if no entity should."""
+    confidence: float
+    note: str
+
+
 @dataclass(frozen=True, slots=True)
 class Passage:
     source: Record
@@ -21,8 +32,7 @@ class Passage:
     errors: float
     """How many to expect."""
     metadata: Mapping[str, Any] = field(default_factory=dict)
-    notes: Sequence[str] = ()
-    """What seems to be wrong, in words."""
+    findings: Sequence[Finding] = ()
 
     @property
     def text(self) -> str:
@@ -43,6 +53,22 @@ class Passage:
         record = part(self.source, self.cut.start, self.cut.end)
         return replace(record, document=record.document or record.origin)
 
+    def suggestions(self) -> list[dict[str, Any]]:
+        """Its findings, or its likelier alternatives and misses. The likeliest comes first."""
+        at = self.cut.start
+        if self.findings:
+            return [
+                {"start": start - at, "end": end - at, "label": label, "confidence": confidence}
+                for start, end, label, confidence, _ in self.findings
+            ]
+        record = self.record()
+        found = [span_fields(span) for span in record.missed or ()]
+        for entity in record.entities:
+            found += (entity.scores.get("alternatives") or [])[:_ALTERNATIVES_SHOWN]
+        distinct = {(s["start"], s["end"], s["label"]): s for s in found}.values()
+        likely = [s for s in distinct if s.get("confidence", 0) >= _LEAST_CONFIDENCE]
+        return sorted(likely, key=lambda suggestion: -suggestion["confidence"])
+
     def detached(self) -> "Passage":
         """The same passage, holding no more of its source than it shows."""
         low, high = self.cut.context
@@ -61,16 +87,6 @@ def editable_spans(record: Record) -> list[Entity]:
     unknown = [*(record.unknown or ()), *(Entity(*r, UNKNOWN_LABEL) for r in record.unannotated)]
     outside = uncovered(sorted(unknown, key=lambda span: span.range), record.entities, record.text)
     return sorted([*record.entities, *outside], key=lambda span: span.range)
-
-
-def suggestions(record: Record) -> list[dict[str, Any]]:
-    """The likelier alternatives and misses, likeliest first. No label means no entity."""
-    found = [{**span_fields(span), "missed": True} for span in record.missed or ()]
-    for entity in record.entities:
-        found += (entity.scores.get("alternatives") or [])[:_ALTERNATIVES_SHOWN]
-    distinct = {(s["start"], s["end"], s["label"]): s for s in found}.values()
-    likely = [s for s in distinct if s.get("confidence", 1) >= _LEAST_CONFIDENCE]
-    return sorted(likely, key=lambda suggestion: -suggestion.get("confidence", 0))
 
 
 def span_fields(span: Entity) -> dict[str, Any]:

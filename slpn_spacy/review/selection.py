@@ -10,7 +10,7 @@ from ..evaluation.queue import located_errors
 from .copies import NearCopies
 from .passages import Passage
 
-_SPARE = 5000
+_SPARE = 20_000
 _SHOWINGS = 3
 """After so many, a doubt about one phrase has little more to teach."""
 

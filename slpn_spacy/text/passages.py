@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..data.records import Range, Record
 from .sentences import _after_stops
 
-CLAUSE_WORDS, SENTENCE_WORDS = 12, 100
+CLAUSE_WORDS, SENTENCE_WORDS = 10, 100
 """The most words in a passage: for the least reading, and for sentences as they stand."""
 _SHORT_TEXT = 20
 """A text of no more words is not worth cutting."""

@@ -29,7 +29,7 @@ def test_errors_are_weighed_against_words_and_unknown_spans_count_for_nothing():
 
 
 def test_floods_of_copies_and_of_one_doubt_leave_room_for_the_rest():
-    copies = [doubtful(f"Our order {number} is late", 0.1) for number in range(6000)]
+    copies = [doubtful(f"Our order {number} is late", 0.1) for number in range(25_000)]
     repeats = [
         doubtful(f"Osk {a} {b} {c}", 0.2) for a, b, c in zip(*[iter(WORDS)] * 3, strict=False)
     ]
@@ -40,7 +40,7 @@ def test_floods_of_copies_and_of_one_doubt_leave_room_for_the_rest():
 
 def test_the_pool_loses_nothing_when_it_is_cut_back():
     generator = random.Random(0)
-    records = [doubtful(word, generator.random()) for word in WORDS]
+    records = [doubtful(word + end, generator.random()) for word in WORDS for end in "ab"]
     best = sorted(records, key=lambda record: record.entities[0].scores["confidence"])[:50]
     assert [passage.source for passage in most_doubtful(stream(records), Budget(50))] == best
 

@@ -22,6 +22,8 @@ function coloured(node, label, labels) {
 
 const figure = (confidence) => (confidence == null ? "" : confidence.toFixed(2));
 const keyHint = (key) => (key ? element("kbd", "", key) : null);
+const isMiss = (suggestion, { spans }) =>
+  !spans.some((span) => span.label !== UNKNOWN && overlap(span, suggestion));
 
 /** `view` has the passage's `spans` and `words`, `checked`, the `selection` and all `labels`. */
 function drawCard(card, passage, view) {
@@ -43,7 +45,7 @@ function drawCard(card, passage, view) {
 
 function drawText(characters, passage, { spans, words, selection, labels }) {
   const text = element("div", "entities");
-  const misses = passage.suggestions.filter((suggestion) => suggestion.missed);
+  const misses = passage.suggestions.filter((suggestion) => isMiss(suggestion, passage));
   let parent = text;
   let at = 0;
   for (const word of words) {
@@ -82,13 +84,13 @@ function drawMark(span, selection, labels) {
 
 function drawSuggestion(number, characters, passage, { spans, labels }) {
   const suggestion = passage.suggestions[number];
-  const { start, end, label, confidence, missed } = suggestion;
+  const { start, end, label, confidence } = suggestion;
   const name = element("bdi", label ? "entity slpn-label" : "slpn-label", label ?? "no entity");
   const made = button(
     "suggestion",
     { action: "take", value: number },
     keyHint(SUGGESTION_KEYS[number]),
-    element("span", "note", missed ? "add " : "or "),
+    element("span", "note", isMiss(suggestion, passage) ? "add " : "or "),
     element("bdi", "", characters.slice(start, end).join("")),
     coloured(name, label, labels),
     element("bdi", "slpn-score", figure(confidence)),
