@@ -84,10 +84,10 @@ def _cleanlab(probed: Probed) -> dict[str, np.ndarray]:
 
 def _measure(clean: Sequence[Record], seed: int) -> dict[str, Any]:
     spoiled, planted = plant(clean, _PLANTED_SHARE, seed)
-    started = time.monotonic()
+    started = time.process_time()
     probed = probe(spoiled, DEFAULT_ENCODER, "en", seed)
     passages = suspects(spoiled, probed)
-    seconds = time.monotonic() - started
+    seconds = time.process_time() - started
     numbers = {record.origin: index for index, record in enumerate(spoiled)}
     doubt, mended = np.zeros(len(clean)), np.zeros(len(clean), dtype=bool)
     for passage in reversed(passages):
@@ -135,7 +135,9 @@ def audit_tables() -> dict[str, str]:
     header = ["Corpus", "Ranking", f"Top {_TOP}", "Average precision", *map(str.capitalize, KINDS)]
     return {
         "audit-ranking": markdown(header, rankings),
-        "audit-runs": markdown(["Corpus", "Mistakes", "First suggestion right", "Seconds"], runs),
+        "audit-runs": markdown(
+            ["Corpus", "Mistakes", "First suggestion right", "CPU seconds"], runs
+        ),
     }
 
 

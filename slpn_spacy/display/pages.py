@@ -1,10 +1,12 @@
 """The Jinja environment of every page. It escapes all that is not marked as markup."""
 
 from typing import Any
+from unicodedata import bidirectional
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+_RIGHT_TO_LEFT = frozenset(["R", "AL", "RLE", "RLO", "RLI"])
 _LOADER = PackageLoader("slpn_spacy.display")
 _ENVIRONMENT = Environment(
     loader=_LOADER,
@@ -26,4 +28,5 @@ def fill(template: str, **values: Any) -> str:
 
 def isolated(text: str) -> str:
     """Users' text for a sentence of ours, which it cannot reorder if it runs right to left."""
-    return text if text.isascii() else f"\u2068{text}\u2069"
+    is_plain = _RIGHT_TO_LEFT.isdisjoint(map(bidirectional, text))
+    return text if is_plain else f"\u2068{text}\u2069"

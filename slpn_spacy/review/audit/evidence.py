@@ -12,25 +12,25 @@ from .fixes import KINDS, Fix
 from .mentions import OUTSIDE, Mentions
 
 WEIGHTS = {
-    "gain": 1.7,
-    "far": -3.72,
-    "length": -1.34,
-    "wrong_label": -4.74,
-    "wrong_boundary": -5.35,
-    "missed": -3.88,
-    "spurious": -9.18,
-    "for_new": 0.32,
-    "against_new": -0.87,
+    "gain": 1.78,
+    "steps": -3.88,
+    "length": -1.42,
+    "wrong_label": -4.86,
+    "wrong_boundary": -5.7,
+    "missed": -4.12,
+    "spurious": -9.29,
+    "for_new": 0.31,
+    "against_new": -0.85,
     "for_old": -0.89,
-    "against_old": 0.34,
-    "any_for_new": 1.5,
-    "any_for_old": -0.15,
-    "for_new_in_document": 0.21,
-    "against_new_in_document": -0.08,
-    "for_old_in_document": -0.37,
-    "against_old_in_document": 0.13,
-    "any_for_new_in_document": 0.43,
-    "any_for_old_in_document": -0.52,
+    "against_old": 0.27,
+    "any_for_new": 1.62,
+    "any_for_old": -0.16,
+    "for_new_in_document": 0.24,
+    "against_new_in_document": 0.02,
+    "for_old_in_document": -0.38,
+    "against_old_in_document": 0.16,
+    "any_for_new_in_document": 0.45,
+    "any_for_old_in_document": -0.56,
 }
 """In the order of `features`. `python -m scripts.audit_results --fit` prints them."""
 
@@ -44,7 +44,7 @@ def features(fixes: Sequence[Fix], mentions: Mentions) -> Floats:
     rows = []
     for fix in fixes:
         length = log(fix.new.end - fix.new.start) if fix.new else 0.0
-        row = [asinh(fix.gain), fix.is_far, length, *(fix.kind == kind for kind in KINDS)]
+        row = [asinh(fix.gain), log(fix.steps), length, *(fix.kind == kind for kind in KINDS)]
         for in_document in (False, True):
             votes = mention_votes(fix, mentions, in_document=in_document)
             row += [*map(log1p, votes), votes.for_new > 0, votes.for_old > 0]

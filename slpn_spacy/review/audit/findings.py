@@ -31,9 +31,8 @@ def suspects(records: Sequence[Record], probed: Probed) -> list[Passage]:
     for chance, fix in _disjoint(fixes, chances(fixes, mentions), len(corpus.words)):
         found[corpus.owners[fix.range[0]]].append((chance, fix))
     passages = []
-    for index, (record, document) in enumerate(
-        zip(records, document_numbers(records), strict=True)
-    ):
+    documents = document_numbers(records)
+    for index, record in enumerate(records):
         cuts = sentences(record)
         held: dict[Cut, list[Finding]] = defaultdict(list)
         for chance, fix in found.get(index, ()):
@@ -41,7 +40,7 @@ def suspects(records: Sequence[Record], probed: Probed) -> list[Passage]:
             place = cuts[bisect_right(cuts, start, key=lambda place: place.start) - 1]
             if end <= place.end and (chance >= _WORTH_NAMING or place not in held):
                 held[place].append(_finding(chance, fix, corpus, mentions, record.text))
-        source = replace(record, document=document or f"text {index + 1}")
+        source = replace(record, document=documents[index] or f"text {index + 1}")
         for place, findings in held.items():
             errors = sum(finding.confidence for finding in findings)
             passages.append(Passage(source, place, errors, findings=findings))

@@ -35,13 +35,12 @@ class Fix(NamedTuple):
         return "wrong_label" if self.old[0].range == self.new.range else "wrong_boundary"
 
     @property
-    def is_far(self) -> bool:
-        """Whether it changes the boundaries, and by more than one word of one entity."""
-        if self.new is None or self.kind != "wrong_boundary":
-            return False
-        (start, end, label, _), *others = self.old
-        steps = abs(start - self.new.start) + abs(end - self.new.end)
-        return steps > 1 or bool(others) or label != self.new.label
+    def steps(self) -> int:
+        """How many slips it would take: one for a label, a join, or a word at a boundary."""
+        if self.new is None or not self.old:
+            return 1
+        moves = abs(self.old[0].start - self.new.start) + abs(self.old[-1].end - self.new.end)
+        return moves + len(self.old) - 1 + all(old.label != self.new.label for old in self.old)
 
     @property
     def spans(self) -> list[Entity]:
