@@ -16,14 +16,14 @@ def pool_mentions(scores: Floats, words: Words, weight: float) -> Floats:
     The shortfall is how far the label's probability lies below its mean over the word's
     mentions. So mentions that agree change nothing, and repeating a mistake makes it no surer.
     """
+    if len(set(words.keys.tolist())) == len(words):  # As in most short texts.
+        return scores
     owners = np.repeat(np.arange(len(words.docs)), np.diff(words.bounds))
     _, kinds = np.unique(words.keys, return_inverse=True)
     _, groups, sizes = np.unique(
         owners * len(words) + kinds, return_inverse=True, return_counts=True
     )
     repeated = np.flatnonzero(sizes[groups] > 1)
-    if not len(repeated):
-        return scores
     groups, tags = groups[repeated], TagSet.of(scores)
     own = tags.by_role(softmax(scores[repeated] / _TEMPERATURE, axis=1)).sum(axis=1)
     totals = np.column_stack([np.bincount(groups, column)[groups] for column in own.T])

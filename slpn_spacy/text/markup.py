@@ -15,27 +15,27 @@ _KINDS = {
     "address": r"""https?://[^\s<>|*`"\[\]()]+""",
     "block": rf"""
         </?(?i:{_BLOCK_TAGS}){_ATTRIBUTES}>
-        | ^[ ]{{0,12}}(?:[-+*•◦▪]|\#{{1,6}}|\d{{1,2}}[.)])(?=[ \t])  # a bullet or a heading
+        | ^[ ]{{0,12}}(?:[-+*•◦▪]|\#{{1,6}})(?=[ \t])  # a bullet or a heading
         | ^(?:[-=]{{3,}}+|\|?[ :]{{0,2}}-{{3}}[-:| ]*+)(?=\r?$)      # a rule
         | ^[ ]{{0,12}}\|""",
+    "number": r"^[ ]{0,12}\d{1,2}[.)](?=[ \t])",
     "bar": r"\|",
     "inline": rf"""
         <sup>[^<>]{{1,8}}</sup>
         | </?(?:[a-z][a-z\d:-]{{0,20}}|[ABIU]|EM|STRONG|SPAN){_ATTRIBUTES}>
         | \[(?:\d{{1,3}}(?:[,–-][ ]?\d{{1,3}}){{0,9}}|[a-z]|citation[ ]needed)\](?!\()
-        | \[\^[\w-]{{1,20}}\]
+        | \[(?:\^[\w-]{{1,20}}|note[ ]\d{{1,3}})\]
         | \]\((?:{_IN_LINK}|\({_IN_LINK}*+\))*+(?:[ ]"[^"\n]{{0,200}}")?\)  # a link's target
-        | \]\[[\w-]{{0,20}}\] | !?\[ | \]
+        | \]\[[\w-]{{0,20}}\] | !\[(?=[^\[\]]{{0,200}}\]\() | \[ | \]
         | [*`¹²³⁰⁴-⁹†‡®™\u200b\ufeff]+ | ~~ | &nbsp; | ^>+
         | (?<!\w)_++ | (?<!_)_++(?!\w)""",
     "joint": r"""
         (?<=[\w.])[({<](?=\S) | (?<=\S)[)}>;=](?=[^\W_]|[("“]) | (?<=[\w:,])["“”](?=[^\W_])
         | (?<=[a-z]{2}[.,])\d{1,2}(?![\w.,])  # a footnote's number""",
 }
-_MARK = re.compile(
-    "|".join(f"(?P<{kind}>{pattern}\n)" for kind, pattern in _KINDS.items()),
-    re.VERBOSE | re.MULTILINE,
-)
+_ANY_KIND = "|".join(f"(?P<{kind}>{pattern}\n)" for kind, pattern in _KINDS.items())
+# The first test spares most characters all the others.
+_MARK = re.compile(rf"(?:(?![a-gi-zA-Z ])|^)(?:{_ANY_KIND})", re.VERBOSE | re.MULTILINE)
 _SIGN = re.compile(
     r"""[<>|\[\]*`¹²³⁰⁴-⁹†‡®™\u200b\ufeff~&_]|[({)};="“”]\S|[.,]\d|^[ ]{0,12}[-+•◦▪#=:\d]""",
     re.MULTILINE,
@@ -55,13 +55,17 @@ class Mark(NamedTuple):
 def find_marks(text: str) -> Iterator[Mark]:
     if not _SIGN.search(text):
         return
-    row_end = 0
+    row_end, expected = 0, {1}
     for match in _MARK.finditer(text):
         kind, end = match.lastgroup, match.end()
         if kind == "block" and match[0].lstrip() == "|":
             row_end = text.find("\n", end) % (len(text) + 1)
         elif kind == "bar" and end <= row_end:
             kind = "block"
+        elif kind == "number":  # Out of a list's order, it ends a wrapped sentence.
+            number = int(match[0][:-1])
+            kind = "block" if number in expected else None
+            expected |= {number + 1} if kind else set()
         if kind and kind != "address":
             yield Mark(end - len(match[0].lstrip(" ")), end, kind)
 
