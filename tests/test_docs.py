@@ -23,7 +23,7 @@ def examples(page):
     ):
         if language == "python":
             yield block
-        elif "spacy train" not in block and "--ray" not in block:  # Other tests run these.
+        elif not re.search("spacy train|--ray|slpn serve", block):  # Other tests run these.
             yield from (
                 shlex.split(line) for line in block.splitlines() if line.startswith("slpn ")
             )

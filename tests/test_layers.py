@@ -7,7 +7,7 @@ from .support import ROOT
 
 LAYERS = [
     *("arrays", "errors", "outputs", "progress", "data", "text", "scoring", "encoders", "heads"),
-    *("evaluation", "components", "training", "display", "bulk", "review"),
+    *("evaluation", "components", "training", "display", "bulk", "review", "serve"),
     *("api", "presidio", "cli", "__init__", "__main__"),
 ]
 

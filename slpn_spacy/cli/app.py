@@ -9,8 +9,10 @@ from ..errors import SlpnError
 from ..progress import say
 from .adopt import adopt
 from .annotate import annotate
+from .audit import audit
 from .calibrate import calibrate
 from .convert import convert
+from .drift import drift
 from .evaluate import evaluate
 from .redact import redact
 from .review import review
@@ -36,7 +38,19 @@ def run(application: typer.Typer) -> None:
 
 
 app = new_app("Named entity recognition that knows when it is wrong.")
-for command in (convert, split, adopt, train, calibrate, evaluate, annotate, redact, review):
+for command in (
+    convert,
+    split,
+    adopt,
+    train,
+    calibrate,
+    evaluate,
+    annotate,
+    redact,
+    review,
+    audit,
+    drift,
+):
     app.command()(command)
 
 

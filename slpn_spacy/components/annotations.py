@@ -41,6 +41,8 @@ class _Choice(NamedTuple):
     """The entities and likely misses to show, as yet without their measures."""
 
     spans: Spans
+    entity_labels: Ints
+    """Of the entities, which come first."""
     places: list[tuple[int, int]]
     records: list[ScoreRecord]
     errors: Floats
@@ -80,7 +82,10 @@ class SpanScorer:
             annotations[owner].spans.append(ScoredSpan(*place, record))
         asks = any(COVER_SCORES in doc.user_data for doc in words.docs)
         if calibration and calibration.cover and (asks or self.cover_threshold is not None):
-            self._cover(proposal, calibration.cover.scores(proposal, self.labels), annotations)
+            entities = choice.spans[: len(choice.entity_labels)], choice.entity_labels
+            self._cover(
+                proposal, calibration.cover.scores(proposal, self.labels, *entities), annotations
+            )
         return annotations
 
     def _cover(self, proposal: Proposal, scores: Floats, annotations: list[Annotations]) -> None:
@@ -103,7 +108,13 @@ class SpanScorer:
             {"role": ENTITY, "label": self.labels[label], "needs_review": True}
             for label in proposal.labels.tolist()
         ]
-        return _Choice(proposal.spans, [*proposal.places], records, np.zeros(len(proposal.words)))
+        return _Choice(
+            proposal.spans,
+            proposal.labels,
+            [*proposal.places],
+            records,
+            np.zeros(len(proposal.words)),
+        )
 
     def _choose(self, proposal: Proposal, calibration: Calibration) -> _Choice:
         contest = Contest.of(self.method, proposal, calibration.scales)
@@ -135,7 +146,7 @@ class SpanScorer:
         entities = candidates.spans[chosen]
         errors = expected_misses(calibration.misses, proposal, entities)
         errors[entities.starts] += 1 - confidence[chosen]
-        return _Choice(candidates.spans[shown], places, records, errors)
+        return _Choice(candidates.spans[shown], candidates.labels[chosen], places, records, errors)
 
     def _columns(self, measures: Measures, count: int) -> dict[str, list]:
         columns = {name: values.tolist() for name, values in measures.values.items()}

@@ -26,6 +26,7 @@ from ..data.records import UNKNOWN_LABEL
 from ..errors import SlpnError
 from ..scoring.calibration import Calibration
 from ..scoring.candidates import Proposal
+from ..scoring.drift import Profile
 from ..scoring.memory import Memory
 from ..scoring.methods import Method
 from ..scoring.promises import check_target
@@ -101,6 +102,14 @@ class ScoringPipe(StoredPipe):
                 "`slpn calibrate --target-recall` on more labelled documents."
             )
         return threshold
+
+    @property
+    def profile(self) -> Profile | None:
+        """What the drift check compares text with."""
+        calibration = self.calibration
+        if calibration is None:
+            return None
+        return calibration.corrected_profile if self.correct else calibration.profile
 
     def proposals(self, docs: Iterable[Doc]) -> Iterator[tuple[list[Doc], Proposal | None]]:
         calibration = self.calibration

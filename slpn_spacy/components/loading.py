@@ -7,7 +7,9 @@ from spacy.language import Language
 from thinc.api import require_gpu, set_gpu_allocator
 
 from .. import outputs
+from ..data.long_runs import limit_long_runs
 from ..errors import SlpnError
+from ..scoring.drift import Profile
 from ..scoring.promises import check_target
 from .base import ScoringPipe
 
@@ -32,7 +34,7 @@ def load_pipeline(model: str) -> Language:
     if not Path(model).exists() and not spacy.util.is_package(model):
         raise SlpnError(f"{model} is neither a pipeline's folder nor an installed package.")
     try:
-        return spacy.load(model)
+        nlp = spacy.load(model)
     except SlpnError:
         raise
     except (Exception, SystemExit) as error:
@@ -40,6 +42,8 @@ def load_pipeline(model: str) -> Language:
             f"Cannot load {model}: it is damaged, or not a spaCy pipeline. Copy, install or train "
             f"it again. The cause: {str(error).strip()[:300]}"
         ) from None
+    limit_long_runs(nlp.tokenizer)
+    return nlp
 
 
 def components(nlp: Language) -> list[ScoringPipe]:
@@ -83,3 +87,8 @@ def _pipeline_files(folder: Path) -> set[str]:
         return set()
     names = spacy.util.get_model_meta(folder).get("components", ())
     return {*_PIPELINE_FILES, *names, *(f"{name}.json" for name in names)}
+
+
+def drift_profile(nlp: Language) -> Profile | None:
+    """That of the last component to score, whose confidences the output has."""
+    return next((pipe.profile for pipe in reversed(components(nlp))), None)

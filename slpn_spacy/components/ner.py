@@ -109,6 +109,7 @@ class SlpnNer(ScoringPipe):
     default_config={
         "target_precision": 0.9,
         "target_recall": None,
+        "correct": False,
         "spans_prefix": "slpn",
         "model": {
             "@architectures": "slpn.Plus.v1",
@@ -123,6 +124,7 @@ def make_slpn_ner(
     model: Model,
     target_precision: float,
     target_recall: float | None,
+    correct: bool,
     spans_prefix: str,
 ) -> Any:
     return SlpnNer(
@@ -132,4 +134,5 @@ def make_slpn_ner(
         target_precision=target_precision,
         target_recall=target_recall,
         spans_prefix=spans_prefix,
+        correct=correct,
     )

@@ -8,10 +8,12 @@ import numpy as np
 import srsly
 
 from ..arrays import Bools, Floats, Ints
+from ..data.records import Entity, Record
 from .calibrator import Calibrator, cross_fitted
 from .candidates import Proposal
 from .contest import Calibrators, Contest
 from .cover import Cover, CoverOutcome
+from .drift import Profile
 from .memory import Memory
 from .methods import Method
 from .misses import fit_misses
@@ -36,6 +38,8 @@ class Calibration:
     precision: Promise
     corrected_precision: Promise | None
     cover: Cover | None
+    profile: Profile | None = None
+    corrected_profile: Profile | None = None
 
     def to_bytes(self) -> bytes:
         memory = None if self.memory is None else self.memory.to_bytes()
@@ -57,7 +61,8 @@ class Calibration:
                 cover["labels"], Calibrator(**cover["calibrator"]), Promise(**cover["promise"])
             ),
         }
-        return cls(**saved | built)
+        profiles = {k: Profile(**v) for k, v in saved.items() if k.endswith("profile") and v}
+        return cls(**saved | built | profiles)
 
 
 @dataclass(frozen=True)
@@ -121,7 +126,16 @@ def fit_calibration(
         trials = precision_trials(held_out[chosen], right[chosen], truth.clusters(spans[chosen]))
         return Outcome(held_out[chosen], right[chosen], len(truth.spans), trials)
 
-    proposed, corrected = outcome(np.arange(contest.proposed)), outcome(contest.corrected(held_out))
+    def profile(chosen: Ints) -> Profile:
+        entities: list[list[Entity]] = [[] for _ in proposal.words.docs]
+        owners, numbers = proposal.owners[spans.starts[chosen]], contest.candidates.labels[chosen]
+        for owner, number, value in zip(owners, numbers, held_out[chosen], strict=True):
+            entities[owner].append(Entity(0, 0, labels[number], {"confidence": value}))
+        texts = (doc.text for doc in proposal.words.docs)
+        return Profile.of(list(map(Record, texts, entities)), labels)
+
+    choices = np.arange(contest.proposed), contest.corrected(held_out)
+    proposed, corrected = map(outcome, choices)
     cover, recall = Cover.fit(proposal, truth, labels, cover_labels)
     vacuity = method.measures(proposal.tags, proposal.spans, scales).values.get("vacuity", ())
     calibration = Calibration(
@@ -138,5 +152,7 @@ def fit_calibration(
         precision=proposed.trials.promise(),
         corrected_precision=corrected.trials.promise(),
         cover=cover,
+        profile=profile(choices[0]),
+        corrected_profile=profile(choices[1]),
     )
     return calibration, Outcomes(proposed, corrected, recall)

@@ -32,6 +32,14 @@ class Proposal:
         """The index of each word's Doc."""
         return owners_of(self.words)
 
+    @cached_property
+    def capitals(self) -> Bools:
+        return np.array([text[0].isupper() for text in self.words.texts])
+
+    @cached_property
+    def marks(self) -> Bools:
+        return self.words.flags(self.words.punctuation)
+
 
 @dataclass(frozen=True)
 class Features:

@@ -7,12 +7,11 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..text.spans import Spans
-from .calibrator import Calibrator, logit
-from .candidates import Candidates, Features, Proposal, among, best_apart
+from .calibrator import Calibrator
+from .candidates import Candidates, Features, Proposal, best_apart
 from .methods import Method
+from .runners_up import RunnersUp, best_of_each, overlapped
 
-_LEAST_PROBABILITY = 0.001
-"""In the lattice, of a runner-up. A tuned network is too sure, so this is far below its worth."""
 _GLUED_CEILING = 0.45
 _MISSED_FROM = 0.1
 _MOST_ALTERNATIVES = 5
@@ -32,34 +31,14 @@ class Contest:
 
     @classmethod
     def of(cls, method: Method, proposal: Proposal, scales: Any) -> "Contest":
-        entities, lattice, count = proposal.spans, proposal.tags.lattice, len(proposal.spans)
-        spans, labels = lattice.likely_spans(_LEAST_PROBABILITY)
-        new = ~among(spans, labels, entities, proposal.labels)
-        runners_up = spans[new]
-        spans, labels = entities + runners_up, np.concatenate([proposal.labels, labels[new]])
-        candidates = method.candidates(proposal.tags, spans, labels, scales)
+        entities, count, others = proposal.spans, len(proposal.spans), RunnersUp.of(proposal)
+        labels = np.concatenate([proposal.labels, others.labels])
+        candidates = method.candidates(proposal.tags, entities + others.spans, labels, scales)
         candidates = _doubting_glued(candidates, proposal.words.flags(proposal.words.glued))
-        chances = np.exp(lattice.span_log_probabilities(spans)[np.arange(len(spans)), labels])
-        n_words, own = len(proposal.unscored), candidates.features[count:]
-        left = 1 - _over_rivals(chances[:count], entities, runners_up, n_words)
-        inside = proposal.unscored.astype(float)
-        inside[entities.words] = 1
-        shared = runners_up.mean(inside)
-        features = Features.of(
-            [
-                logit(chances[count:] / left.clip(min=1e-9), 1e-3),
-                logit(chances[count:]),
-                own.rising,
-            ],
-            [
-                own.free,
-                shared,
-                among(runners_up, labels[count:] * 0, entities, proposal.labels * 0),
-                runners_up.mean(proposal.unscored.astype(float)),
-            ],
-        )
-        features = replace(features, ceiling=own.ceiling)
-        return cls(candidates, count, features, shared > 0, proposal.unscored)
+        by_label = proposal.tags.lattice.span_log_probabilities(entities)
+        chances = np.exp(by_label[np.arange(count), proposal.labels])
+        features = others.features(proposal, candidates.features[count:], chances)
+        return cls(candidates, count, features, others.rivalled, proposal.unscored)
 
     def corrected(self, confidence: Floats) -> Ints:
         """The best candidates. A proposed entity goes only if it is unlikely, or clearly beaten."""
@@ -71,9 +50,7 @@ class Contest:
         """Pairs of a position in `chosen` and a candidate that overlaps it, likeliest first."""
         rest, reach = self._beside(chosen)
         entity, other = reach.words, np.repeat(rest, reach.lengths)
-        order = np.lexsort((-confidence[other], entity))
-        entity, other = entity[order], other[order]
-        kept = np.arange(len(entity)) - np.searchsorted(entity, entity) < _MOST_ALTERNATIVES
+        kept = best_of_each(entity, confidence[other], _MOST_ALTERNATIVES)
         return entity[kept], other[kept]
 
     def missed(self, chosen: Ints, confidence: Floats) -> Ints:
@@ -86,15 +63,15 @@ class Contest:
     def _beside(self, chosen: Ints) -> tuple[Ints, Spans]:
         """The other candidates, and the range of the chosen ones that each overlaps."""
         rest = np.delete(np.arange(len(self.candidates)), chosen)
-        entities, others = self.candidates.spans[chosen], self.candidates.spans[rest]
-        first = np.searchsorted(entities.ends, others.starts, side="right")
-        return rest, Spans(first, np.searchsorted(entities.starts, others.ends))
+        return rest, overlapped(self.candidates.spans[rest], self.candidates.spans[chosen])
 
     def under_rivals(self, confidence: Floats) -> Features:
         """The features of the runners-up, which can have only what their rivals leave."""
         spans, features = self.candidates.spans, self.runner_up_features
         entities, runners_up = spans[: self.proposed], spans[self.proposed :]
-        rival = _over_rivals(confidence, entities, runners_up, len(self.unscored))
+        by_word = np.zeros(len(self.unscored))
+        by_word[entities.words] = np.repeat(confidence, entities.lengths)
+        rival = runners_up.reduce(np.maximum, by_word)
         return replace(features, ceiling=np.minimum(features.ceiling, 1 - rival))
 
 
@@ -132,10 +109,3 @@ def _doubting_glued(candidates: Candidates, glued: Bools) -> Candidates:
     spans, features = candidates.spans, candidates.features
     factors = np.where(glued[spans.starts] | glued[spans.ends - 1], _GLUED_CEILING, 1.0)
     return replace(candidates, features=replace(features, ceiling=features.ceiling * factors))
-
-
-def _over_rivals(values: Floats, entities: Spans, runners_up: Spans, n_words: int) -> Floats:
-    """For each runner-up, the highest value of an entity that it overlaps, or 0."""
-    by_word = np.zeros(n_words)
-    by_word[entities.words] = np.repeat(values, entities.lengths)
-    return runners_up.reduce(np.maximum, by_word)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
+from ..text.spans import Spans
 from .calibrator import Calibrator, cross_fitted, logit
 from .candidates import Features, Proposal, mention_means
 from .promises import Promise, Trials, recall_trials
@@ -52,9 +53,13 @@ class Cover:
         cover = cls(labels, fit_to(open_words), trials.promise())
         return cover, CoverOutcome(scores, len(entities), trials)
 
-    def scores(self, proposal: Proposal, known: Sequence[str]) -> Floats:
-        """A word is covered if its score reaches the threshold."""
-        features, certain = _evidence(proposal, _wanted(known, self.labels))
+    def scores(
+        self, proposal: Proposal, known: Sequence[str], shown: Spans, labels: Ints
+    ) -> Floats:
+        """A word is covered if its score reaches the threshold. The entities `shown` always are."""
+        wanted = _wanted(known, self.labels)
+        features, certain = _evidence(proposal, wanted)
+        certain[shown[wanted[labels]].words] = True
         return np.maximum(self.calibrator(features), certain)
 
 
@@ -72,9 +77,8 @@ def _evidence(proposal: Proposal, wanted: Bools) -> tuple[Features, Bools]:
     by_label = lattice.tags.by_role(lattice.marginals).sum(axis=1)
     odds = logit(by_label[:, wanted].sum(axis=1), 1e-9)
     any_label = logit(by_label.sum(axis=1), 1e-9)
-    capital = np.array([text[0].isupper() for text in proposal.words.texts], dtype=float)
-    mark = np.array([not text[0].isalnum() for text in proposal.words.texts])
-    free = [any_label, capital, capital * tags.breaks, mark]
+    capital = proposal.capitals.astype(float)
+    free = [any_label, capital, capital * tags.breaks, proposal.marks]
     for values, edge in ((odds, -10.0), (capital * ~tags.breaks, 0.0)):
         before = np.where(tags.breaks, edge, np.roll(values, 1))
         after = np.roll(np.where(tags.breaks, edge, values), -1)

@@ -99,12 +99,13 @@ class Lattice:
         around = left[spans.starts, :1] + right[spans.ends - 1, :1]
         return around + label_scores(self.scores, spans)
 
-    def likely_spans(self, floor: float) -> tuple[Spans, Ints]:
-        """Every span and label with a probability above `floor` of being an entity."""
+    def likely_spans(self, floor: float) -> tuple[Spans, Ints, Floats]:
+        """Every span and label that is likelier than `floor` to be an entity, and how likely."""
         left, right, _ = self._sums
         least = np.log(floor)
-        starts, labels = np.nonzero(left[:, :1] + self._roles[:, SINGLE] + right[:, :1] > least)
-        found = [np.stack([starts, starts + 1, labels])]
+        single = left[:, :1] + self._roles[:, SINGLE] + right[:, :1]
+        starts, labels = np.nonzero(single > least)
+        found, weights = [np.stack([starts, starts + 1, labels])], [single[starts, labels]]
         opened = left[:, :1] + self._roles[:, BEGIN]
         starts, labels = np.nonzero(opened + right[:, 1:] > least)
         # All open spans grow by a word at a time, for as long as they are likely to go on.
@@ -112,14 +113,14 @@ class Lattice:
         while len(weight):
             growing[1] += 1
             last, labels = growing[1] - 1, growing[2]
-            found.append(
-                growing[:, weight + self._roles[last, END, labels] + right[last, 0] > least]
-            )
+            closed = weight + self._roles[last, END, labels] + right[last, 0]
+            found.append(growing[:, closed > least])
+            weights.append(closed[closed > least])
             weight = weight + self._roles[last, INSIDE, labels]
             going = weight + right[last, 1 + labels] > least
             growing, weight = growing[:, going], weight[going]
         starts, ends, labels = np.concatenate(found, axis=1)
-        return Spans(starts, ends), labels
+        return Spans(starts, ends), labels, np.exp(np.concatenate(weights))
 
     @property
     def barred(self) -> Bools:

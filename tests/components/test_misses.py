@@ -98,3 +98,11 @@ def test_they_follow_a_doc_that_is_stored_or_joined(docs):
         return [e.doc.text[a["start"] : a["end"]] for e in entities for a in e._.alternatives]
 
     assert readings(Doc.from_docs([docs[0], doc]).ents) == readings([*docs[0].ents, *doc.ents])
+
+
+def test_correcting_drops_unlikely_entities_and_keeps_the_rest_covered(covering_model, docs, texts):
+    nlp = spacy.load(covering_model, config={"components.slpn_ner.correct": True})
+    assert min(entity._.confidence for doc in docs for entity in doc.ents) < 0.25
+    for doc in nlp.pipe(texts):
+        covered = {token.i for span in doc.spans["slpn_cover"] for token in span}
+        assert all(e._.confidence >= 0.25 and covered >= {t.i for t in e} for e in doc.ents)

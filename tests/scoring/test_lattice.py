@@ -53,5 +53,6 @@ def test_likely_spans_are_all_those_above_the_floor(lengths, seed):
     expected = [
         (*ranges[row], label) for row, label in zip(*np.nonzero(chances > 0.01), strict=True)
     ]
-    spans, labels = lattice.likely_spans(0.01)
+    spans, labels, found = lattice.likely_spans(0.01)
     assert sorted(zip(spans.starts, spans.ends, labels, strict=True)) == expected
+    np.testing.assert_allclose(np.sort(found), np.sort(chances[chances > 0.01]))
