@@ -1,8 +1,10 @@
 """Any supported annotation file to records."""
 
+import gc
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,19 @@ from .sheets import parsed_list
 _TAG_IN_A_ROW = re.compile(r"^(?!#).*[\s,;=|][BI]-[A-Z]{2}")
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes millions of objects that stay. Collecting them would double its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> list[Record]:
     """The records of the files, in order. A folder stands for its DocBin and brat files."""
     options, paths = options or ReadOptions(), list(paths)
