@@ -9,12 +9,11 @@ from .runs import METHODS, MIT_CORPORA, MODEL, Run
 REPEATED = ("slpn_plus", "slpn", "softmax", "pn")
 """The methods that get every seed. The others get the first."""
 VARIANTS: dict[str, dict[str, object]] = {
-    "unchanged": {},
-    "no_transmission": {f"{MODEL}.transmission": False},
+    "transmission": {f"{MODEL}.transmission": True},
     "no_sequence_loss": {f"{MODEL}.sequence_weight": 0.0},
     "four_layers": {f"{ENCODER}.layers": 4},
 }
-"""Changes to `slpn_plus`, tried on Restaurant. `unchanged` is made with them, at their commit."""
+"""Changes to `slpn_plus`, tried on Restaurant."""
 LABELS_IN_TURN = {
     "mit_restaurant": (
         *("Amenity", "Cuisine", "Dish", "Hours", "Location", "Price", "Rating", "Restaurant_Name"),

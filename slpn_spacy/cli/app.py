@@ -16,6 +16,7 @@ from .drift import drift
 from .evaluate import evaluate
 from .redact import redact
 from .review import review
+from .serve import serve
 from .split import split
 from .train import train
 
@@ -50,6 +51,7 @@ for command in (
     review,
     audit,
     drift,
+    serve,
 ):
     app.command()(command)
 
