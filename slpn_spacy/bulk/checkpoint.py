@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..scoring.drift import Tally
+
 _ERRORS_LISTED = 5
 
 
@@ -24,23 +26,35 @@ class Checkpoint:
     first_errors: list[str] = field(default_factory=list)
     complete: bool = False
     output_size: int | None = None
+    drift: Tally | None = None
+    """Of the rows done. None if the pipeline keeps nothing to compare them with."""
+
+    @classmethod
+    def from_json(cls, saved: str | bytes) -> "Checkpoint":
+        state = cls(**(fields := json.loads(saved)))
+        state.drift = Tally(**fields["drift"]) if state.drift else None
+        return state
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint | None":
         try:
-            return cls(**json.loads(path.read_bytes()))
+            return cls.from_json(path.read_bytes())
         except (FileNotFoundError, TypeError, ValueError):
             return None
 
     def save(self, path: Path) -> None:
         new = path.with_suffix(".new")
         with new.open("wb") as file:
-            file.write(json.dumps(asdict(self)).encode())
+            file.write(self.to_json().encode())
             file.flush()
             os.fsync(file.fileno())
         new.replace(path)
 
-    def count(self, outputs: Sequence[dict[str, Any]]) -> None:
+    def count(self, outputs: Sequence[dict[str, Any]], drift: Tally | None) -> None:
+        self.drift = self.drift + drift if self.drift and drift else drift
         bad = [output for output in outputs if "slpn_error" in output]
         self.rows += len(outputs)
         self.bad_rows += len(bad)

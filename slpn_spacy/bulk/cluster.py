@@ -4,12 +4,10 @@ A job resumes from its own checkpoint, so a task that Ray runs again after its w
 loses and doubles nothing.
 """
 
-import json
 import logging
 import os
 import socket
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -49,7 +47,7 @@ class _Actor:
             state = job.run(self._worker, wait=_SECONDS_FOR_OLD_WORKER)
         except SlpnError as error:
             return {**row, "error": f"On {socket.gethostname()}: {error}", "state": ""}
-        return {**row, "error": "", "state": json.dumps(asdict(state))}
+        return {**row, "error": "", "state": state.to_json()}
 
 
 def run_on_ray(
@@ -87,7 +85,7 @@ def run_on_ray(
         for result in track(results.iter_rows(), "Files", len(jobs)):
             if result["error"]:
                 raise SlpnError(result["error"])
-            states[result["id"]] = Checkpoint(**json.loads(result["state"]))
+            states[result["id"]] = Checkpoint.from_json(result["state"])
     finally:
         ray.shutdown()
     return [states[index] for index in range(len(jobs))]

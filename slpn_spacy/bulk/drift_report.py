@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 
 from ..data.records import Record
-from ..scoring.drift import FEWEST_WORDS, Change, Tally
+from ..scoring.drift import FEWEST_WORDS, Change, Profile, Tally
 
 _PASSAGES, _PASSAGE_CHARACTERS = 5, 200
 
@@ -21,8 +21,10 @@ def drift_summary(tally: Tally) -> str:
     return f"Drift: the text is unlike the calibration data, so the promises may not hold.{lines}"
 
 
-def plainest_passages(tally: Tally, changes: Sequence[Change], records: Iterable[Record]) -> str:
-    plainest = heapq.nlargest(_PASSAGES, records, key=lambda record: tally.shows(changes, record))
+def plainest_passages(
+    profile: Profile, changes: Sequence[Change], records: Iterable[Record]
+) -> str:
+    plainest = heapq.nlargest(_PASSAGES, records, key=lambda record: profile.shows(changes, record))
     lines = (f"\n  {r.origin}: {r.text[:_PASSAGE_CHARACTERS]!r}" for r in plainest)
     return f"These texts show it most plainly:{''.join(lines)}"
 
@@ -33,6 +35,18 @@ def remedy(model: str, annotated: str) -> str:
         f"\n  slpn review {shlex.quote(annotated)} -o sample.html --random --top 300"
         f"\n  slpn calibrate {shlex.quote(model)} SAVED.jsonl -o calibrated"
     )
+
+
+def run_summary(tallies: Sequence[Tally | None], model: str, annotated: str | None) -> str:
+    """Of a run's files together. `annotated` is None if it left no annotated rows to read."""
+    if not (kept := [tally for tally in tallies if tally]):
+        return no_profile(model)
+    tally = sum(kept[1:], kept[0])
+    if not tally.changes():
+        return drift_summary(tally)
+    command = f"slpn drift {shlex.quote(model)} {shlex.quote(annotated or 'FILE')}"
+    first = "" if annotated else ", `slpn annotate` the input to a FILE, and run"
+    return f"{drift_summary(tally)}\nFor the texts that show it, and the remedy{first}: {command}"
 
 
 def no_profile(model: str) -> str:

@@ -51,8 +51,11 @@ class Job:
     def run(self, worker: "RowWorker", *, wait: float = 0) -> Checkpoint:
         """`wait` is how many seconds to allow another run of this job to end."""
         worker.check(self.source)
-        if self.streams:
-            return self._stream(worker)
+        state = self._stream(worker) if self.streams else self._run_alone(worker, wait)
+        state.drift = state.drift or worker.tally([])
+        return state
+
+    def _run_alone(self, worker: "RowWorker", wait: float) -> Checkpoint:
         self._state.parent.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(self._state.with_name("lock"), timeout=wait):
@@ -74,7 +77,8 @@ class Job:
                 nullcontext(sys.stdout.buffer) if rows == STANDARD_STREAM else rows.open("ab") as f
             ):
                 for batch in self._batches(self.source):
-                    state.count(outputs := worker(batch, self.source.text_field))
+                    outputs, drift = worker(batch, self.source.text_field)
+                    state.count(outputs, drift)
                     f.writelines(map(to_line, outputs))
                     f.flush()
             if not self._is_plain_jsonl:
@@ -133,7 +137,8 @@ class Job:
         with self._partial.open("ab") as file:
             file.truncate(state.size)
             for batch in self._batches(rows):
-                state.count(outputs := worker(batch, self.source.text_field))
+                outputs, drift = worker(batch, self.source.text_field)
+                state.count(outputs, drift)
                 state.size += file.write(b"".join(map(to_line, outputs)))
                 file.flush()
                 os.fsync(file.fileno())

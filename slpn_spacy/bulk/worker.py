@@ -10,13 +10,14 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..components.given_spans import doc_with_spans, needs_given_spans
-from ..components.loading import load_pipeline, use_gpu
+from ..components.loading import drift_profile, load_pipeline, use_gpu
 from ..data.docbin import to_record
 from ..data.long_runs import limit_long_runs
 from ..data.read import row_prediction
 from ..data.records import Record
 from ..data.text import is_unicode
 from ..errors import SlpnError
+from ..scoring.drift import Tally
 from .input_rows import InputRow
 from .sources import TextSource
 
@@ -35,6 +36,7 @@ class RowWorker:
         self.fingerprint = _fingerprint(Path(self.nlp.path or model))
         """Of all that decides the output, other than the input."""
         self._needs_spans = needs_given_spans(self.nlp)
+        self._profile = drift_profile(self.nlp)
         self._characters_read = 0
         gc.freeze()  # Or each full collection walks every object of PyTorch and spaCy.
 
@@ -56,14 +58,21 @@ class RowWorker:
                 "rows that each have a 'text' and that model's 'spans'."
             )
 
-    def __call__(self, rows: Sequence[InputRow], text_field: str) -> list[dict[str, Any]]:
-        """One output row per row, in order."""
+    def tally(self, results: Sequence[Record | str]) -> Tally | None:
+        records = (result for result in results if isinstance(result, Record))
+        return self._profile.tally(records) if self._profile else None
+
+    def __call__(
+        self, rows: Sequence[InputRow], text_field: str
+    ) -> tuple[list[dict[str, Any]], Tally | None]:
+        """One output row per row, in order, and what the drift check makes of them."""
         zone = nullcontext if self._characters_read < _WARM_UP_CHARACTERS else self.nlp.memory_zone
         with zone():
             docs = [row.error or self._doc(row, text_field) for row in rows]
             records = iter(self._predict([doc for doc in docs if not isinstance(doc, str)]))
             results = [doc if isinstance(doc, str) else next(records) for doc in docs]
-        return [self.output_row(r, text_field, x) for r, x in zip(rows, results, strict=True)]
+        outputs = [self.output_row(r, text_field, x) for r, x in zip(rows, results, strict=True)]
+        return outputs, self.tally(results)
 
     def _doc(self, row: InputRow, text_field: str) -> Doc | str:
         """Or why the row gives none."""

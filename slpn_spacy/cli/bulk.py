@@ -43,6 +43,7 @@ def run_jobs(
     bad_rows: str,
 ) -> None:
     """`bad_rows` says what became of the rows that failed."""
+    from ..bulk.drift_report import run_summary
     from ..bulk.plan import plan_jobs
 
     if ray is not None and not source.path.is_dir():
@@ -57,6 +58,8 @@ def run_jobs(
         results = [job.run(worker) for job in jobs]
     report = say if jobs[0].streams else print
     report(f"{output} has all {sum(result.rows for result in results):,} rows.")
+    readable = not (jobs[0].streams or source.private)
+    report(run_summary([r.drift for r in results], model, str(output) if readable else None))
     if bad := sum(result.bad_rows for result in results):
         say(f"{bad:,} of them {bad_rows}:")
         pairs = zip(jobs, results, strict=True)

@@ -18,19 +18,17 @@ def drift(
     from ..components.loading import drift_profile, load_pipeline
     from ..data.annotated import annotated_rows
     from ..progress import track
-    from ..scoring.drift import Tally
 
     profile = drift_profile(load_pipeline(model))
     if profile is None:
         raise SlpnError(drift_report.no_profile(model))
-    tally = Tally(profile)
-    tally.add(row.record() for row in track(annotated_rows(annotated), "Reading"))
+    tally = profile.tally(row.record() for row in track(annotated_rows(annotated), "Reading"))
     changes = tally.changes()
     if changes is None:
         raise SlpnError(drift_report.drift_summary(tally))
     print(drift_report.drift_summary(tally))
     if changes:
         records = (row.record() for row in annotated_rows(annotated))
-        print(drift_report.plainest_passages(tally, changes, records))
+        print(drift_report.plainest_passages(profile, changes, records))
         print(drift_report.remedy(model, str(annotated)))
         raise Exit(DRIFTED)

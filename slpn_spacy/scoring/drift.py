@@ -8,9 +8,9 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,8 @@ class Change(NamedTuple):
     name: str
     before: float
     now: float
+    excess: float
+    """The move, as a multiple of the least that counts as drift."""
 
     def __str__(self) -> str:
         return f"{self.name}: {self.now:.1%}, against {self.before:.1%} in calibration"
@@ -58,7 +60,7 @@ class Profile:
     """One bit for each bucket of words."""
     commonest: Sequence[int]
     sums: Floats
-    """As in `Tally`."""
+    """`(5, signals)`: over documents, of a, b, a², ab and b² for each signal's ratio a / b."""
 
     @classmethod
     def of(cls, documents: Sequence[Record], labels: Sequence[str]) -> "Profile":
@@ -67,62 +69,74 @@ class Profile:
         spread = Counter(bucket for each in buckets for bucket in set(each))
         commonest = [bucket for bucket, _ in counts.most_common(_COMMONEST)]
         # A word is new to a document if no other has it.
-        shared = _Counter(labels, {b for b, count in spread.items() if count > 1}, set(commonest))
+        shared = _Counter(labels, {b for b, n in spread.items() if n > 1}, set(commonest))
         bits = np.zeros(_BUCKETS, dtype=bool)
         bits[list(counts)] = True
         sums = _sums(np.array([shared(record) for record in documents]))
         return cls(list(labels), np.packbits(bits).tobytes(), commonest, sums)
 
     @cached_property
-    def counter(self) -> "_Counter":
+    def _counter(self) -> "_Counter":
         seen = np.flatnonzero(np.unpackbits(np.frombuffer(self.seen, dtype=np.uint8)))
         return _Counter(self.labels, set(seen.tolist()), set(self.commonest))
 
-
-class Tally:
-    """The signals of annotated text so far. Its size does not grow with the text."""
-
-    def __init__(self, profile: Profile, sums: Sequence[Sequence[float]] | None = None) -> None:
-        self.profile = profile
-        self.sums = np.zeros_like(profile.sums) if sums is None else np.array(sums)
-        """`(5, signals)`: over documents, of a, b, a², ab and b² for the ratio a / b. The sums
-        of several tallies add up."""
-
-    def add(self, records: Iterable[Record]) -> None:
-        stream = map(self.profile.counter, records)
+    def tally(self, records: Iterable[Record] = ()) -> "Tally":
+        sums, stream = np.zeros_like(self.sums), map(self._counter, records)
         while counts := list(islice(stream, 1000)):
-            self.sums += _sums(np.array(counts))
-
-    @property
-    def words(self) -> int:
-        return int(self.sums[1, 0])
-
-    def changes(self) -> list[Change] | None:
-        """The clearest first. None if there is too little text on either side to tell."""
-        if min(self.words, self.profile.sums[1, 0]) < FEWEST_WORDS:
-            return None
-        (before, old, freedom), (now, new, _) = _ratios(self.profile.sums), _ratios(self.sums)
-        # Rows may be parts of documents, and so vary less than the same amount of text does.
-        variance = old + np.maximum(new, old * self.profile.sums[1] / self.sums[1].clip(min=1))
-        limit = np.sqrt(variance) * stdtrit(freedom.clip(min=1), 1 - _FALSE_ALARMS / (2 * len(now)))
-        least = [*_SIGNALS.values(), *[_LEAST_LABEL_CHANGE] * len(self.profile.labels)]
-        excess = abs(now - before) / limit.clip(
-            min=np.maximum(least, _LEAST_RELATIVE_CHANGE * before)
-        )
-        excess[(self.sums[1] < 30) | (freedom < 1)] = 0
-        names = [*_SIGNALS, *(f"entities labelled {label}" for label in self.profile.labels)]
-        moved = [int(i) for i in np.argsort(-excess) if excess[i] > 1]
-        return [Change(i, names[i], float(before[i]), float(now[i])) for i in moved]
+            sums += _sums(np.array(counts))
+        return Tally(list(self.labels), self.sums.tolist(), sums.tolist())
 
     def shows(self, changes: Sequence[Change], record: Record) -> float:
         """How plainly one text shows the changes."""
-        parts, wholes = self.profile.counter(record)
+        parts, wholes = self._counter(record)
         return sum(
             (parts[c.signal] - c.before * wholes[c.signal])
             / (c.now - c.before)
             / (wholes[c.signal] + 10)
             for c in changes
         )
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The signals of calibration and of annotated text, in plain lists that JSON can hold.
+
+    Its size does not grow with the text, and the tallies of a text's parts add up to the whole's.
+    """
+
+    labels: list[str]
+    before: list[list[float]]
+    now: list[list[float]]
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return replace(self, now=np.add(self.now, other.now).tolist())
+
+    @property
+    def words(self) -> int:
+        return int(self.now[1][0])
+
+    def signals(self) -> list[Change] | None:
+        """Every signal, moved or not. None if there is too little text on either side to tell."""
+        then, since = np.array(self.before), np.array(self.now)
+        if min(self.words, then[1, 0]) < FEWEST_WORDS:
+            return None
+        (before, old, freedom), (now, new, _) = _ratios(then), _ratios(since)
+        # Rows may be parts of documents, and so vary less than the same amount of text does.
+        variance = old + np.maximum(new, old * then[1] / since[1].clip(min=1))
+        limit = np.sqrt(variance) * stdtrit(freedom.clip(min=1), 1 - _FALSE_ALARMS / (2 * len(now)))
+        least = [*_SIGNALS.values(), *[_LEAST_LABEL_CHANGE] * len(self.labels)]
+        excess = abs(now - before) / limit.clip(
+            min=np.maximum(least, _LEAST_RELATIVE_CHANGE * before)
+        )
+        excess[(since[1] < 30) | (freedom < 1)] = 0
+        names = [*_SIGNALS, *(f"entities labelled {label}" for label in self.labels)]
+        return list(map(Change, count(), names, before.tolist(), now.tolist(), excess.tolist()))
+
+    def changes(self) -> list[Change] | None:
+        """The signals that show drift, the clearest first."""
+        if (signals := self.signals()) is None:
+            return None
+        return sorted((s for s in signals if s.excess > 1), key=lambda s: -s.excess)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from .logs import private_logs
 from .worker import ServingAnnotator
 
 _SWITCH_SECONDS = 0.0002
-"""A query gives up the GIL hundreds of times, and beside a long text it waits this long for each."""
+"""A query gives up the GIL hundreds of times, and beside a long text waits this long for each."""
 
 
 def run_server(model: str, host: str, port: int, limits: Limits, gpu: int) -> None:

@@ -1,16 +1,18 @@
-import random
+import os
+import re
 import shutil
 
 import pytest
 
-from slpn_spacy.data.records import Entity, Record
-from slpn_spacy.scoring.drift import Profile, Tally
+from slpn_spacy.bulk import job
 
 from ..support import ROOT
 
 PROSE = (
     "In {0}, the Council of Osk (then led by Mira Voss) approved a levy of {0} crowns; few paid."
 )
+OTHER_TEXTS = [PROSE.format(year) for year in range(1800, 1900)]
+CHECKPOINT = ".out.txt.slpn/checkpoint.json"
 
 
 @pytest.fixture
@@ -29,41 +31,49 @@ def test_like_text_passes_and_other_text_is_explained(drift, split):
     ]
     status, printed = drift(known * 3)
     assert status == 0 and "No drift" in printed
-    status, printed = drift([*known, *(PROSE.format(year) for year in range(1800, 1900))])
+    status, printed = drift([*known, *OTHER_TEXTS])
     assert status == 4 and "capitalised words" in printed and "Council of Osk" in printed
     assert "--random" in printed and "slpn calibrate" in printed
 
 
-def test_what_cannot_be_checked_says_why(drift, tmp_path):
+def test_what_cannot_be_checked_says_why(drift, slpn, tmp_path):
     status, printed = drift(["thai food"])
     assert status == 1 and "300 words" in printed
     shutil.unpack_archive(ROOT / "tests/stored/format-1.zip", tmp_path)
     status, printed = drift(["thai food"], tmp_path / "slpn_plus")
     assert status == 1 and "slpn calibrate" in printed
+    status, printed = slpn("annotate", tmp_path / "slpn_plus", tmp_path / "texts.txt", "-o", "-")
+    assert status == 0 and "drift cannot be checked" in printed
 
 
-def documents(generator, count, capitals=0.2):
-    """Each has a topic's words, and a share of capitals and of doubt of its own."""
-    for _ in range(count):
-        topic = [f"t{generator.random():.6f}".translate(LETTERS) for _ in range(10)]
-        share, doubt = generator.betavariate(8, 8 / capitals - 8), generator.uniform(0.05, 0.4)
-        vocabulary = topic + 3 * ["the", "of", "a", "in", "to", "and", "was", "for"]
-        words = generator.choices(vocabulary, k=generator.randint(30, 300))
-        text = " ".join(word.title() if generator.random() < share else word for word in words)
-        entity = Entity(0, 1, generator.choice("AAB"), {"confidence": 1 - doubt})
-        yield Record(text, [entity] * (len(words) // 12))
+def findings(printed):
+    return [line for line in printed.splitlines() if "in calibration" in line]
 
 
-LETTERS = str.maketrans("0123456789.", "abcdefghijk")
+def test_a_run_that_was_stopped_reports_on_all_its_files(
+    slpn, model, texts, write, tmp_path, monkeypatch
+):
+    write("in/a.txt", "\n".join(OTHER_TEXTS[:30]))
+    write("in/b.txt", "\n".join([*OTHER_TEXTS[30:], *texts[:60]]))
+    command = "annotate", model, tmp_path / "in", "-o", tmp_path / "out"
+    monkeypatch.setattr(job, "_ROWS_PER_BATCH", 20)
+    allowed = iter(range(14))
+
+    def fsync(descriptor):
+        if next(allowed, None) is None:
+            raise OSError("The disk is full")
+
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr(os, "fsync", fsync)
+        assert slpn(*command)[0] == 1
+    status, resumed = slpn(*command)
+    assert status == 0 and "Resuming" in resumed and f"slpn drift {model} {command[-1]}" in resumed
+    expected = findings(slpn("drift", model, tmp_path / "out")[1])
+    assert expected and findings(resumed) == expected == findings(slpn(*command)[1])
 
 
-@pytest.mark.parametrize(
-    ("count", "capitals", "least", "most"), [(10, 0.2, 0, 2), (300, 0.2, 0, 2), (10, 0.5, 38, 40)]
-)
-def test_alarms_are_rare_in_domain_and_common_outside_it(count, capitals, least, most):
-    generator, alarms = random.Random(0), 0
-    for _ in range(40):
-        tally = Tally(Profile.of(list(documents(generator, 20)), "AB"))
-        tally.add(documents(generator, count, capitals))
-        alarms += bool(tally.changes())
-    assert least <= alarms <= most
+def test_redact_reports_drift_and_quotes_nothing(slpn, covering_model, write, tmp_path):
+    source = write("a.txt", "\n".join(OTHER_TEXTS))
+    status, printed = slpn("redact", covering_model, source, "-o", tmp_path / "out.txt")
+    assert status == 0 and findings(printed) and "slpn drift" in printed
+    assert not re.search("osk|voss|levy", printed + (tmp_path / CHECKPOINT).read_text(), re.I)

@@ -1,6 +1,7 @@
 """A real cluster of two nodes, on loopback."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -101,15 +102,22 @@ def test_rows_equal_the_local_run_though_a_worker_is_killed(
     write("in/more/b.jsonl", [*rows[:50], {"id": "no text"}])
     pq.write_table(pa.Table.from_pylist(rows[:50]), tmp_path / "in/c.parquet")
     local, remote = tmp_path / "local", tmp_path / "remote"
-    assert slpn("annotate", model, tmp_path / "in", "-o", local)[0] == 3
+    status, summary = slpn("annotate", model, tmp_path / "in", "-o", local)
+    assert status == 3
     command = [sys.executable, "-m", "slpn_spacy", "annotate", model, tmp_path / "in", "-o", remote]
-    with subprocess.Popen([*command, "--ray", address], env=environment) as driver:
+    with subprocess.Popen(
+        [*command, "--ray", address], env=environment, stdout=subprocess.PIPE, text=True
+    ) as driver:
         try:
             os.kill(wait_for(lambda: writer(home, remote / "a.jsonl.partial")), signal.SIGKILL)
             assert not (remote / "a.jsonl").exists()
-            assert driver.wait(300) == 3
+            printed = driver.communicate(timeout=300)[0]
+            assert driver.returncode == 3
         finally:
             driver.kill()
+
+    on_drift = re.compile("No drift.*|.* in calibration")
+    assert on_drift.findall(printed) == on_drift.findall(summary) != []
 
     def essence(rows):
         return [(r["id"], [(s["text"], s["label"]) for s in r["spans"]]) for r in rows]
