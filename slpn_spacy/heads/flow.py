@@ -4,7 +4,10 @@ import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import softplus
+from torch.nn.functional import pad, softplus
+
+_NEAREST = 1e-4
+"""Rounding can make a squared distance negative, and its root has no slope at zero."""
 
 
 class RadialFlows(nn.Module):
@@ -32,27 +35,28 @@ class RadialFlows(nn.Module):
         self.betas = uniform(1)
         self.shifts = None if shifts is None else nn.Parameter(shifts[:, None])
 
-    def transform(self, points: Tensor) -> tuple[Tensor, Tensor]:
-        """Map `(n, width)` to `(classes, n, width)`, with log |det J| as `(classes, n)`."""
-        alphas = softplus(self.alphas)
-        betas = softplus(self.betas) - alphas
-        if self.shifts is not None:
-            points = points - self.shifts
-        stretches, inverses = [], []
-        for center, alpha, beta in zip(self.centers, alphas, betas, strict=True):
-            offset = points - center
-            inverse = (alpha + torch.linalg.vector_norm(offset, dim=-1, keepdim=True)).reciprocal()
-            stretch = beta * inverse
-            points = torch.addcmul(points, stretch, offset)
-            stretches.append(stretch)
-            inverses.append(inverse)
-        across = torch.stack(stretches)
-        along = across * torch.stack(inverses) * alphas
-        log_det = (points.shape[-1] - 1) * across.log1p() + along.log1p()
-        return points, log_det.sum(dim=0).squeeze(-1)
-
     def forward(self, points: Tensor) -> Tensor:
-        """log P(z | class): `(n, width)` to `(n, classes)`."""
-        base, log_det = self.transform(points)
-        constant = points.shape[-1] * math.log(2 * math.pi)
-        return (log_det - 0.5 * (base.square().sum(dim=-1) + constant)).T
+        """log P(z | class): `(n, width)` to `(n, classes)`.
+
+        The density needs only each point's distances to the centres and to the origin. A layer
+        moves z to z + t (z - z₀), and by Stewart's theorem its squared distance to any c becomes
+        (1 + t) (|z - c|² + t |z - z₀|²) - t |z₀ - c|². So no point is held once for every class.
+        """
+        width = points.shape[1]
+        alphas = softplus(self.alphas).flatten(1)
+        betas = softplus(self.betas).flatten(1) - alphas
+        anchors = pad(self.centers[:, :, 0], (0, 0, 0, 0, 0, 1))  # The origin comes last.
+        gaps = (anchors[:, None] - anchors).square().sum(dim=3)
+        anchors = (anchors if self.shifts is None else anchors + self.shifts[:, 0]).flatten(0, 1)
+        squares = torch.addmm(anchors.square().sum(dim=1), points, anchors.T, alpha=-2)
+        squares = (squares + points.square().sum(dim=1, keepdim=True)).unflatten(1, gaps.shape[1:])
+        log_density: Tensor | float = -0.5 * width * math.log(2 * math.pi)
+        for layer, (alpha, beta) in enumerate(zip(alphas, betas, strict=True)):
+            own, rest = squares[:, :1], squares[:, 1:]
+            reach = alpha + own.clamp(min=_NEAREST**2).sqrt()
+            stretch = beta / reach
+            along = (stretch * alpha / reach).log1p()
+            log_density = along.add(stretch.log1p(), alpha=width - 1) + log_density
+            moved = (1 + stretch) * rest.addcmul(stretch, own)
+            squares = moved.addcmul(stretch, gaps[layer, layer + 1 :], value=-1)
+        return (log_density - 0.5 * squares)[:, 0]
