@@ -16,7 +16,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from slpn_spacy.data.docbin import blank_language
+from slpn_spacy.data.docbin import BareLanguage
 from slpn_spacy.data.documents import joined
 from slpn_spacy.data.formats import WRITERS
 from slpn_spacy.data.formats.review_csv import queue_csv
@@ -133,7 +133,7 @@ def reading(folder: Path) -> dict[str, float]:
 
 
 def growth(folder: Path, size: int) -> dict[str, float]:
-    tokenizer, path = blank_language("en").tokenizer, folder / "emoji.jsonl"
+    tokenizer, path = BareLanguage("en").tokenizer, folder / "emoji.jsonl"
     text, starts = "🎉 Osk is " * (size // 9), range(size // 9)
     spans = [{"start": 10 * n + 3, "end": 10 * n + 6, "label": "X", "text": "Osk"} for n in starts]
     path.write_text(json.dumps({"text": text, "spans": spans}), encoding="utf-8")

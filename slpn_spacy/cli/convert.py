@@ -4,9 +4,11 @@ from ..data.summary import summarise
 from ..errors import SlpnError
 from ..outputs import check_output_file, write_files
 from . import options
+from .no_torch import torch_hidden
 
 
 @options.reads_labels
+@torch_hidden()
 def convert(
     files: options.Files,
     output: options.OutputFile,

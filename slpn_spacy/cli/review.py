@@ -7,6 +7,7 @@ from typer import Argument, Option
 from ..errors import SlpnError
 from ..outputs import check_output_file, write_files
 from . import options
+from .no_torch import torch_hidden
 
 Format = Annotated[
     str | None,
@@ -15,6 +16,7 @@ Format = Annotated[
 _TOP = 100
 
 
+@torch_hidden()
 def review(
     annotated: Annotated[Path, Argument(help="What `slpn annotate` wrote.", show_default=False)],
     output: options.OutputFile,

@@ -7,9 +7,11 @@ from ..data.records import ReadOptions
 from ..data.split import labels_to_leave_out, split_records
 from ..outputs import check_output_file, write_files
 from . import options
+from .no_torch import torch_hidden
 
 
 @options.reads_labels
+@torch_hidden()
 def split(
     files: options.Files,
     output: options.OutputFolder,

@@ -6,6 +6,7 @@ from itertools import pairwise
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, Span
+from spacy.vocab import create_vocab
 
 from ..errors import SlpnError
 from .doc_scores import doc_uncertainty, span_scores
@@ -13,16 +14,26 @@ from .long_runs import limit_long_runs
 from .records import UNKNOWN_LABEL, Entity, ReadOptions, Record, token_edges, token_ranges
 
 
+class BareLanguage:
+    """A vocabulary and a tokenizer. A whole `Language` imports every plugin, and so PyTorch."""
+
+    def __init__(self, lang: str) -> None:
+        try:
+            language = spacy.util.get_lang_class(lang)
+            self.Defaults, self.vocab = language.Defaults, create_vocab(lang, language.Defaults)
+            factory = spacy.registry.resolve({"make": language.default_config["nlp"]["tokenizer"]})
+            self.tokenizer = factory["make"](self)
+        except ImportError as error:
+            raise SlpnError(f"spaCy cannot set up the language {lang!r}: {error}") from None
+        limit_long_runs(self.tokenizer)
+
+
 def blank_language(lang: str) -> Language:
-    try:
-        nlp = spacy.blank(lang)
-    except ImportError as error:
-        raise SlpnError(f"spaCy cannot set up the language {lang!r}: {error}") from None
-    limit_long_runs(nlp.tokenizer)
-    return nlp
+    bare = BareLanguage(lang)
+    return spacy.util.get_lang_class(lang)(bare.vocab, create_tokenizer=lambda _: bare.tokenizer)
 
 
-def to_doc(record: Record, nlp: Language, *, own_tokens: bool = True) -> Doc:
+def to_doc(record: Record, nlp: Language | BareLanguage, *, own_tokens: bool = True) -> Doc:
     """The record as a Doc with the same text. A span that cuts a token splits the token."""
     text = record.text
     ranges = token_ranges(text, record.tokens) if own_tokens and record.tokens else None

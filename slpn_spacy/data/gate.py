@@ -12,6 +12,7 @@ from .records import UNKNOWN_LABEL, Entity, ReadOptions, Record
 from .text import is_unicode
 from .units import CHARACTERS, UNITS, cuts_word, note_unit, recounted
 
+CUT_WORDS = "spans cut a word: offsets count characters, and ends are exclusive"
 _LONGEST_LABEL = 80
 _TAG_OR_MARKUP = re.compile(r"^[BI]-[A-Z]{2}|[|\[\]{}\t\r\n]")
 
@@ -57,7 +58,7 @@ def _placed(spans: Iterable[Entity], record: Record, options: ReadOptions) -> li
         if QUOTE in span.scores:
             span = _at_its_quote(span, record, options)
         elif record.tokens is None and (cuts_word(text, span.start) or cuts_word(text, span.end)):
-            options.notes["spans cut a word: offsets count characters, and ends are exclusive"] += 1
+            options.notes[CUT_WORDS] += 1
         _check_range(span, record)
         for other in span.scores.get("alternatives") or ():
             _check_alternative(other, record)

@@ -12,12 +12,13 @@ from ..errors import SlpnError
 from .annotation_file import AnnotationFile
 from .formats import FORMATS, choose_format
 from .formats.brat import annotation_path
-from .gate import checked
+from .gate import CUT_WORDS, checked
 from .offsets import is_span
 from .records import ReadOptions, Record
 from .sheets import parsed_list
 
 _TAG_IN_A_ROW = re.compile(r"^(?!#).*[\s,;=|][BI]-[A-Z]{2}")
+_TELLING_CUTS = 5
 
 
 @contextmanager
@@ -60,6 +61,7 @@ def read_records(file: AnnotationFile, options: ReadOptions) -> list[Record]:
     name = choose_format(file, options)
     if name is None:
         return []
+    cut_before = options.notes[CUT_WORDS]
     try:
         records = [checked(record, options) for record in FORMATS[name].read(file, options)]
     except (AttributeError, LookupError, RecursionError, TypeError) as error:
@@ -67,6 +69,8 @@ def read_records(file: AnnotationFile, options: ReadOptions) -> list[Record]:
             f"{file.name} is not laid out as the format {name} is ({error!r:.80}). If it has "
             "another, name that with --input-format."
         ) from None
+    if name != options.input_format and not options.predictions:
+        _refuse_other_offsets(records, options.notes[CUT_WORDS] - cut_before, file, name)
     marked = any(record.entities or record.unannotated for record in records)
     if records and not marked and name not in (options.input_format, "annotated", "review-csv"):
         _refuse_unread_annotations(file, name)
@@ -84,6 +88,17 @@ def row_prediction(fields: Mapping[str, Any], text_field: str) -> Record:
     if len(records) != 1 or text not in (None, records[0].text):
         raise SlpnError("the row has no list of spans for its text")
     return records[0]
+
+
+def _refuse_other_offsets(records: list[Record], cut: int, file: AnnotationFile, name: str) -> None:
+    """People mark whole words, so where most spans cut one, the offsets mean something else."""
+    spans = sum(len(record.entities) for record in records)
+    if cut >= _TELLING_CUTS and cut > spans / 2:
+        raise SlpnError(
+            f"{file.name}: {cut:,} of its {spans:,} spans cut a word. Offsets must count "
+            "characters, not tokens or bytes, and a span's end is exclusive. If they are right, "
+            f"confirm with --input-format {name}."
+        )
 
 
 def _refuse_unread_annotations(file: AnnotationFile, name: str) -> None:

@@ -23,6 +23,7 @@ _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _CONVERTIBLE = re.compile(rf"(?:[\W\d_]|(?:{_MONTHS})[a-z]*+|[ap]m|e(?=[-+\d]))++|true|false", re.I)
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d++""")
 _JSON_OBJECT = re.compile(r'^\[\s*\{\s*"')
+_NUMPY_NUMBER = re.compile(r"(?<=': )np\.\w+\(([-+.\de]+)\)")
 _FLAT_LIST = re.compile(rf"\[(?:\s*+(?:{_ITEM.pattern})\s*+,?)*+\s*\]")
 
 
@@ -137,4 +138,4 @@ def _item(item: str) -> Any:
 
 def _literal(shown: str) -> Any:
     with warnings.catch_warnings(action="ignore"):
-        return ast.literal_eval(shown)
+        return ast.literal_eval(_NUMPY_NUMBER.sub(r"\1", shown))

@@ -66,6 +66,8 @@ class TagParser:
                 options.notes[f"files have no tag O, so {commonest!r} stands for it"] += 1
         self._labels = self._counts.keys() - {*self._outside, UNANNOTATED, "_", ""}
         self._scheme = _scheme(self._labels)
+        if self._scheme is _SUFFIXED and self._outside.isdisjoint(self._counts):
+            self._outside.add(UNANNOTATED)  # As in Korean corpora: PER_B, PER_I and -.
         self._parsed: dict[str, tuple[str, str]] = {}
 
     def record(

@@ -70,9 +70,9 @@ def label_studio_config(labels: Iterable[str]) -> bytes:
 
 def prodigy_tasks(queue: Sequence[Passage]) -> bytes:
     """With tokens of their own, so that every span fits them. `token_end` is inclusive."""
-    from ..data.docbin import blank_language, to_doc
+    from ..data.docbin import BareLanguage, to_doc
 
-    nlp = blank_language("xx")
+    nlp = BareLanguage("xx")
     lines = []
     for passage in queue:
         whole = passage.record()

@@ -11,11 +11,12 @@ from ..annotation_file import AnnotationFile
 from ..cells import NumberedCells, find_header, split_rows
 from ..layout import Layout, found_layout, named_layout
 from ..records import ReadOptions, Record
-from ..tagged import UNANNOTATED, TagParser, looks_like_tag
+from ..tagged import PREFIXED, UNANNOTATED, TagParser, looks_like_tag
 
 DOCUMENT_MARK = "-DOCSTART-"
 _NEW_DOCUMENT = re.compile(r"# ?(newdoc\b|(doc|document)[_ ]?id ?[=:]|begin document)")
-_COMMENT = re.compile(r"# ?[\w.:-]+( id)? ?= ")
+_COMMENT = re.compile(r"# ?[\w.:-]+( id)? ?= |#(id|text)=")
+_LABEL_STUDIO_FILLERS = ["-X-", "_"]
 _ROWS_SAMPLED = 20_000
 
 
@@ -128,8 +129,17 @@ def _stated_text(comment: str) -> str | None:
 
 
 def _completed(cells: list[str], layout: Layout, file: AnnotationFile, number: int) -> list[str]:
-    """The cells, with an empty one for a token that is blank."""
+    """The cells of a row that is shorter or longer than the others.
+
+    A blank token gets an empty cell. With tabs, notes may follow a tag, such as an entity's link.
+    """
     width, line = layout.width, file.lines[number - 1].rstrip("\r\n")
+    if width and len(cells) > width and layout.token < layout.tag == width - 1:
+        if "\t" in line and PREFIXED.fullmatch(cells[layout.tag]):
+            if not any(map(looks_like_tag, cells[width:])):
+                return cells
+        elif cells[1 : layout.tag] == _LABEL_STUDIO_FILLERS:  # Its labels may hold spaces.
+            return [*cells[: layout.tag], " ".join(cells[layout.tag :])]
     if width and len(cells) == width - 1:
         filled = [*cells[: layout.token], "", *cells[layout.token :]]
         gap = line[0] if layout.token == 0 else line[-1] if layout.token == width - 1 else "\t"

@@ -21,9 +21,9 @@ _WORD = re.compile(r"\S+")
 def write(records: Sequence[Record], lang: str) -> bytes:
     @cache
     def tokenizer() -> Any:
-        from ..docbin import blank_language
+        from ..docbin import BareLanguage
 
-        return blank_language(lang).tokenizer
+        return BareLanguage(lang).tokenizer
 
     documents = by_document(records)
     mark = f"{DOCUMENT_MARK}\tO\n\n" if len(documents) < len(records) else ""

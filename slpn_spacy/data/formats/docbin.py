@@ -44,9 +44,9 @@ def write(records: Sequence[Record], lang: str) -> bytes:
     import srsly
     from spacy.tokens import DocBin
 
-    from ..docbin import blank_language, to_doc
+    from ..docbin import BareLanguage, to_doc
 
-    nlp, numbers = blank_language(lang), document_numbers(records)
+    nlp, numbers = BareLanguage(lang), document_numbers(records)
     docs = DocBin(docs=(to_doc(record, nlp) for record in records))
     packed = {number: srsly.msgpack_dumps({_DOCUMENT: number}) for number in {*numbers} - {None}}
     docs.store_user_data, docs.user_data = bool(packed), list(map(packed.get, numbers))

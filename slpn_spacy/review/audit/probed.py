@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
-from ...data.docbin import blank_language, to_doc
+from ...data.docbin import BareLanguage, to_doc
 from ...data.records import Record, count_labels
 from ...errors import SlpnError
 from ...scoring.source import SourceEntities
@@ -36,7 +36,7 @@ def probe(records: Sequence[Record], encoder: str, lang: str, seed: int) -> Prob
             f"The data has {count:,} words, and an audit takes {_MOST_WORDS:,} at most. Audit a "
             "part at a time."
         )
-    nlp = blank_language(lang)
+    nlp = BareLanguage(lang)
     words = Words([to_doc(record, nlp) for record in records])
     truth = Truth.of(words, records, labels)
     # The folds are drawn by a sentence's words, so its copies are never trained on either.

@@ -52,6 +52,9 @@ PIECES = [
 SAME = {
     "bmes.txt": table("{w} {t}", ["B-PER", "M-PER", "O", "S-LOC"]),
     "letter-last.txt": table("{w} {t}", ["PER-B", "PER-I", "O", "LOC-B"]),
+    "letter-last-dash.txt": table("{i}\t{w}\t{t}", ["PER_B", "PER_I", "-", "LOC_B"]),
+    "links.tsv": table("{i}\t{w}\t{t}").replace("B-LOC", "B-LOC\tQ1\tA town"),
+    "webanno-2.tsv": table("1-{i}\t{w}\t{t}\t", head=f"#id=1\n#text={TEXT}\n"),
     "zero.txt": table("{w} {t}", ["B-PER", "I-PER", "0", "B-LOC"]).replace("0\n", "0\n.\t0\n"),
     "other.csv": "Word,Tag\nTova,PER\nBrenk,PER\nleft,Other\nOsk,LOC\n.,Other\n.,Other\n",
     "blank-tokens.txt": table("{w}\t{t}").replace("left\tO", " \tO\nleft\tO\n\tO"),
@@ -71,6 +74,7 @@ SAME = {
     "numpy.csv": f"tokens;tags\n{WORDS};{TAGS}\n".replace(",", ""),
     "pos-beside.jsonl": [{"words": WORDS, "tags": ["N", "N", "V", "N"], "bio": TAGS}],
     "pieces.jsonl": [{"text": TEXT, "output": PIECES}],
+    "pieces.csv": f'text,output\n{TEXT},"{PIECES}"\n'.replace("0.5}", "np.float32(0.5)}"),
     "groups.jsonl": [
         {
             "text": TEXT,
@@ -166,6 +170,19 @@ def test_parquet_names_its_numbered_tags(tmp_path):
     pq.write_table(pa.table(columns, metadata=metadata), tmp_path / "a.parquet")
     (record,) = read_files([tmp_path / "a.parquet"])
     assert (found([record]), record.unannotated) == ([("Tova Brenk", "PER")], [(16, 19)])
+
+
+def test_label_studios_conll_keeps_a_label_with_a_space(write):
+    path = write("a.conll", table("{w} -X- _ {t}").replace("LOC", "Big City"))
+    assert found(read_files([path])) == [("Tova Brenk", "PER"), ("Osk", "Big City")]
+
+
+@pytest.mark.parametrize("spans", [[[0, 9, "PER"], [16, 18, "LOC"]], [[0, 2, "PER"], [3, 4, "LOC"]]])
+def test_inclusive_ends_and_token_offsets_are_refused_until_confirmed(spans, write):
+    path = write("a.jsonl", [{"text": TEXT, "entities": spans}] * 3)
+    with pytest.raises(SlpnError, match=r"6 of its 6 spans cut a word.*--input-format spans"):
+        read_files([path])
+    assert len(found(read_files([path], ReadOptions(input_format="spans")))) == 6
 
 
 def test_pieces_get_their_mean_score(write):

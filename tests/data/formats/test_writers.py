@@ -45,7 +45,7 @@ def content(records):
 def one_tokenizer():
     nlp = spacy.blank("en")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(docbin, "blank_language", lambda lang: nlp)
+        patch.setattr(docbin, "BareLanguage", lambda lang: nlp)
         yield
 
 
