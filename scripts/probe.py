@@ -73,7 +73,7 @@ def load_encoder_alone(folder: str) -> Predict:
             words = Words([nlp.make_doc(text) for text in key])
             cut[key] = [encoder.cutter(words.texts, b).ids for b in words.blocks(BLOCK_WORDS)]
         for windows in cut[key]:
-            encoder.int8(windows)
+            encoder.graphs[True](windows)
 
     return predict
 

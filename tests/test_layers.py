@@ -6,7 +6,8 @@ from importlib.util import resolve_name
 from .support import ROOT
 
 LAYERS = [
-    *("arrays", "errors", "outputs", "progress", "data", "text", "scoring", "encoders", "heads"),
+    *("arrays", "errors", "outputs", "progress", "threads", "graphs"),
+    *("data", "text", "scoring", "encoders", "heads"),
     *("evaluation", "components", "training", "display", "bulk", "review", "serve"),
     *("api", "presidio", "cli", "__init__", "__main__"),
 ]

@@ -34,9 +34,9 @@ from .annotations import Annotations, ScoredSpan, SpanScorer
 from .extensions import register_extensions
 from .span_groups import AnchoredSpans
 from .storage import StoredPipe
+from .streaming import batch_by_words
 
 COVER_LABEL = "COVER"
-_WORDS_PER_BATCH = 20_000
 
 
 class ScoringPipe(StoredPipe):
@@ -201,16 +201,3 @@ def _from_start(entity: Span, alternatives: Iterable[Any]) -> list[list[Any]]:
         [doc[start].idx - at, (last := doc[end - 1]).idx + len(last) - at, label, confidence]
         for start, end, label, confidence in alternatives
     ]
-
-
-def batch_by_words(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
-    batch: list[Doc] = []
-    size = 0
-    for doc in docs:
-        if batch and size + len(doc) > _WORDS_PER_BATCH:
-            yield batch
-            batch, size = [], 0
-        batch.append(doc)
-        size += len(doc)
-    if batch:
-        yield batch

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import torch
 from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
@@ -11,10 +12,12 @@ from thinc.types import Floats2d
 from torch import Tensor, nn
 
 from ..encoders import transformer
-from ..encoders.threads import built_once
+from ..encoders.graph import supports
+from ..encoders.runtime import OnnxEncoder
 from ..errors import SlpnError
-from ..text.pieces import MARGIN, Window, WindowCutter, Windows
+from ..text.pieces import MARGIN, WindowCutter, Windows
 from ..text.words import DEFAULT_CUTTING, Cutting, Segment, Words
+from ..threads import built_once
 from .shim import ModuleShim
 
 Precision = Literal["auto", "int8", "float32"]
@@ -54,22 +57,24 @@ class EncoderShim(ModuleShim):
         return build_encoder(self.cfg["config"], cases=self.cfg["cases"])
 
     def changed(self) -> None:
-        vars(self).pop("int8", None)
+        vars(self).pop("graphs", None)
 
     def rate_scale(self, name: str) -> float:
         return _CASE_RATE_SCALE if name.startswith("case_embeddings") else 1.0
 
     def __getstate__(self) -> dict[str, Any]:
         """Without what another process must build for itself."""
-        state = {key: value for key, value in vars(self).items() if key not in ("int8", "cutter")}
+        state = {key: value for key, value in vars(self).items() if key not in ("graphs", "cutter")}
         return state | {"_model": None, "_loaded": self.weights if self.cfg else {}}
 
     @property
-    def can_use_int8(self) -> bool:
-        from ..encoders.int8_graph import supports
+    def has_graph(self) -> bool:
+        """Whether it predicts in ONNX Runtime."""
+        return bool(self.cfg) and self.device.type == "cpu" and supports(self.cfg["config"])
 
-        allowed = self.device.type == "cpu" and self.precision != "float32"
-        return allowed and supports(self.cfg["config"])
+    @property
+    def can_use_int8(self) -> bool:
+        return self.has_graph and self.precision != "float32"
 
     def encode(
         self, words: Words, segments: Sequence[Segment], *, int8: bool, first_piece: bool = False
@@ -83,8 +88,9 @@ class EncoderShim(ModuleShim):
             rows = [windows.rows[at] for at in accumulate([0, *windows.counts[:-1]])]
             windows = windows._replace(rows=rows, counts=[1] * len(rows))
         training = torch.is_grad_enabled()
-        if (int8 or self.precision == "int8") and not training and self.can_use_int8:
-            layers = self.int8(windows.ids)
+        if self.has_graph and not training:
+            rounds = int8 if self.precision == "auto" else self.precision == "int8"
+            layers = self.graphs[rounds](windows.ids)
         else:
             layers = transformer.encode(self.set_training(training), windows.ids)
         return Vectors(*_pool(layers, windows))
@@ -103,20 +109,19 @@ class EncoderShim(ModuleShim):
         return WindowCutter(tokenizer, unknown_id=unknown_id, size=size, cases=self.cfg["cases"])
 
     @built_once
-    def int8(self) -> Callable[[Sequence[Window]], tuple[Tensor, Tensor]]:
-        from ..encoders.int8 import Int8Encoder
-
-        return Int8Encoder(self.cfg["config"], self.weights)
+    def graphs(self) -> dict[bool, OnnxEncoder]:
+        """By whether it is int8. Neither is built until it runs."""
+        weights = self.weights
+        return {int8: OnnxEncoder(self.cfg["config"], weights, int8=int8) for int8 in (False, True)}
 
 
 def _pool(layers: Sequence[Tensor], windows: Windows) -> list[Tensor]:
     """The mean of each word's pieces."""
-    rows = torch.tensor(windows.rows, device=layers[0].device)
-    offsets = torch.tensor([0, *accumulate(windows.counts[:-1])], device=rows.device)
-    counts = torch.tensor(windows.counts, device=rows.device)[:, None]
-    return [
-        nn.functional.embedding_bag(rows, layer, offsets, mode="sum") / counts for layer in layers
-    ]
+    rows, offsets = (
+        torch.from_numpy(np.array(indices)).to(layers[0].device)
+        for indices in (windows.rows, [0, *accumulate(windows.counts[:-1])])
+    )
+    return [nn.functional.embedding_bag(rows, layer, offsets, mode="mean") for layer in layers]
 
 
 def build_tok2vec(

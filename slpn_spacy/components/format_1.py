@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 import srsly
 from scipy.special import bdtr
 
@@ -29,6 +30,9 @@ def upgrade_parts(parts: dict[str, bytes]) -> dict[str, bytes]:
 
 def _upgrade_calibration(data: bytes) -> bytes:
     saved = srsly.msgpack_loads(data)
+    if saved["memory"] is not None:
+        tensors = safetensors.numpy.load(saved["memory"])
+        saved["memory"] = safetensors.numpy.save(tensors | {"int8": np.array(False)})
     if saved["readout_state"] is not None:  # Only slpn_plus has scales.
         saved["readout_state"] = _upgrade_scales(saved["readout_state"])
         # The two signals of doubt that came later follow its first eight features.

@@ -8,7 +8,7 @@ import torch
 from thinc.api import Optimizer, Shim, get_torch_default_device, torch2xp, xp2torch
 from torch import Tensor, nn
 
-from ..encoders.threads import building, prepare_process
+from ..threads import building, prepare_process
 from .format_1 import upgrade_settings
 
 

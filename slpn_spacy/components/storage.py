@@ -1,17 +1,21 @@
 """The saved form of a component: a manifest, and the parts that it vouches for."""
 
 import zlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import srsly
 from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..errors import SlpnError
+from ..threads import cores
+from .encoder import own_encoder
 from .format_1 import upgrade_parts
+from .streaming import overlapped_pipe
 
 FORMAT_VERSION = 2
 MANIFEST = "cfg"
@@ -34,6 +38,13 @@ class StoredPipe(TrainablePipe):
         self.cfg["labels"] = list(labels)
         for label in self.labels:
             self.vocab.strings.add(label)
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        encoders = filter(None, map(own_encoder, self.model.walk()))
+        samples = getattr(self.model.attrs.get("method"), "passes", 0)
+        if cores() > 1 and not samples and any(encoder.has_graph for encoder in encoders):
+            return overlapped_pipe(self, stream, batch_size)
+        return super().pipe(stream, batch_size=batch_size)
 
     def parts(self) -> dict[str, bytes]:
         return {"model": self.model.to_bytes()}

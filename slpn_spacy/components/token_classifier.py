@@ -18,10 +18,10 @@ from ..data.tagged import TagParser
 from ..errors import SlpnError
 from ..text.spans import Spans
 from ..text.words import Cutting, Words
-from .base import batch_by_words
 from .encoder import BLOCK_WORDS, EncoderShim
 from .shim import ModuleShim
 from .storage import FrozenPipe
+from .streaming import batch_by_words
 
 _WINDOW = 256
 Found = list[tuple[int, int, str, float]]

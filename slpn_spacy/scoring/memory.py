@@ -9,6 +9,8 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from ..arrays import Ints
+from ..graphs import INPUT, Graph, Runner
+from ..threads import built_once
 from .novelty import Novelty
 
 _ENTITY_PROTOTYPES, _OUTSIDE_PROTOTYPES = 1024, 512
@@ -19,6 +21,7 @@ _SHRINKAGE = 0.01
 _DISTANCE_FLOOR = 0.02
 _WORD_BUCKETS = 2**18
 _SIGNATURE_WIDTH = 64
+_WORDS_PER_RUN = 128
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Memory:
     """log(1 + count) of training words, in buckets that unrelated words share."""
     projection: Tensor
     """A random map to a few dimensions, which keeps similar vectors close."""
+    int8: Tensor
+    """A flag: whether words are compared with the prototypes in int8."""
 
     @classmethod
     def fit(cls, vectors: Tensor, classes: Ints, keys: Ints) -> "Memory":
@@ -60,6 +65,7 @@ class Memory:
             means[present > 0] @ whitening,
             _counts(keys).log1p().half(),
             torch.randn(len(center), _SIGNATURE_WIDTH, generator=generator),
+            torch.tensor(True),
         )
 
     @property
@@ -87,22 +93,36 @@ class Memory:
             log_counts=(self.log_counts.float().exp() + _counts(keys)).log().half(),
         )
 
-    @torch.inference_mode()
     def novelty(self, vectors: Tensor, keys: Ints) -> Novelty:
-        centered = vectors.cpu() - self.center
-        unit = normalize(centered)
-        nearest = [
-            (unit @ p.T).amax(dim=1) for p in (self.entity_prototypes, self.outside_prototypes)
+        rows = vectors.cpu().numpy()
+        runs = [
+            self._runner(rows[at : at + _WORDS_PER_RUN])
+            for at in range(0, len(rows), _WORDS_PER_RUN)
         ]
-        entity, outside = (1 + _DISTANCE_FLOOR - torch.stack(nearest)).log().numpy()
-        distances = torch.cdist(centered @ self.whitening, self.label_means).amin(dim=1)
-        return Novelty(
-            label_distance=distances.log1p().numpy(),
-            entity_distance=entity,
-            outside_distance=outside,
-            rarity=-self.log_counts.numpy()[keys % _WORD_BUCKETS].astype(np.float32),
-            signature=(unit @ self.projection).numpy(),
-        )
+        distances, signature = map(np.concatenate, zip(*runs, strict=True))
+        rarity = -self.log_counts.numpy()[keys % _WORD_BUCKETS].astype(np.float32)
+        return Novelty(*distances.T, rarity, signature)
+
+    @built_once
+    def _runner(self) -> Runner:
+        return Runner(self._graph)
+
+    def _graph(self) -> bytes:
+        """From vectors to their three distances, and their signatures."""
+        graph = Graph()
+        node, means = graph.node, self.label_means.numpy()
+        centered = node("Sub", INPUT, self.center.numpy())
+        whitened = node("MatMul", centered, self.whitening.numpy())
+        excess = node("Gemm", whitened, -2 * means.T, np.square(means).sum(axis=1))
+        square = node("Add", node("ReduceMin", excess, [1]), node("ReduceSumSquare", whitened, [1]))
+        distances = [node("Add", node("Sqrt", node("Relu", square)), np.float32(1))]
+        unit = node("LpNormalization", centered)
+        prototypes = self.entity_prototypes.numpy(), self.outside_prototypes.numpy()
+        for cosines in graph.products(unit, *prototypes, int8=bool(self.int8)):
+            nearest = node("Min", node("ReduceMax", cosines, [1]), np.float32(1))
+            distances.append(node("Sub", np.float32(1 + _DISTANCE_FLOOR), nearest))
+        logs = node("Log", node("Concat", *distances, axis=1))
+        return graph.finished(2, [logs, node("MatMul", unit, self.projection.numpy())])
 
     def to_bytes(self) -> bytes:
         tensors = {field.name: getattr(self, field.name).contiguous() for field in fields(self)}

@@ -2,11 +2,11 @@ import pytest
 import torch
 from transformers import AutoConfig
 
-from slpn_spacy.encoders import int8_graph, transformer
+from slpn_spacy.encoders import graph, transformer
 from slpn_spacy.encoders.dropout import QuickDropout
-from slpn_spacy.encoders.int8 import Int8Encoder
-from slpn_spacy.encoders.int8_graph import supports
+from slpn_spacy.encoders.graph import supports
 from slpn_spacy.encoders.pretrained import build_encoder
+from slpn_spacy.encoders.runtime import OnnxEncoder
 
 BERT_STYLE = ["bert", "roberta", "xlm-roberta", "distilbert"]
 WINDOWS = [[2, *range(5, 5 + length), 3] for length in (7, 1, 30, 7, 12, 3, 7, 40, 2)]
@@ -46,10 +46,17 @@ def test_our_attention_is_the_librarys(kind):
 def test_int8_is_close_to_pytorch_and_blind_to_batch_mates(kind):
     module = random_encoder(kind)
     assert supports(module.config.to_dict())
-    fast = Int8Encoder(module.config.to_dict(), module.state_dict())
+    fast = OnnxEncoder(module.config.to_dict(), module.state_dict(), int8=True)
     for ours, reference in zip(fast(WINDOWS), one_by_one(module), strict=True):
         assert (ours - reference).norm() / reference.norm() < 0.02
     assert torch.equal(fast(WINDOWS)[0], torch.cat([fast([window])[0] for window in WINDOWS]))
+
+
+@pytest.mark.parametrize("kind", BERT_STYLE)
+def test_the_float32_graph_is_pytorchs_encoder(kind):
+    module = random_encoder(kind)
+    exact = OnnxEncoder(module.config.to_dict(), module.state_dict(), int8=False)
+    torch.testing.assert_close(list(exact(WINDOWS)), one_by_one(module))
 
 
 def test_int8_damps_robertas_outsized_dimensions(monkeypatch):
@@ -61,15 +68,15 @@ def test_int8_damps_robertas_outsized_dimensions(monkeypatch):
             weight[:, 5] /= 30
 
     def error():
-        fast = Int8Encoder(module.config.to_dict(), module.state_dict())
+        fast = OnnxEncoder(module.config.to_dict(), module.state_dict(), int8=True)
         return (fast(WINDOWS)[0] - one_by_one(module)[0]).norm()
 
     damped = error()
-    monkeypatch.setattr(int8_graph, "ROBERTA_TYPES", ())
+    monkeypatch.setattr(graph, "ROBERTA_TYPES", ())
     assert damped < error() / 2
 
 
-def test_other_architectures_have_no_int8_graph():
+def test_other_architectures_have_no_graph():
     assert not supports(random_encoder("mpnet").config.to_dict())
 
 

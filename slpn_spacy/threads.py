@@ -1,8 +1,9 @@
-"""Sharing an encoder between threads, and fitting PyTorch's own threads to the process."""
+"""Sharing a model between threads, and fitting PyTorch's own threads to the process."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
-from threading import RLock
+from threading import RLock, Thread, local
 from typing import Any, TypeVar
 
 import torch
@@ -10,6 +11,7 @@ import torch
 T = TypeVar("T")
 
 _lock = RLock()
+_worker = local()
 
 
 def building() -> RLock:
@@ -24,6 +26,27 @@ class built_once(cached_property[T]):
     def __get__(self, instance: Any, owner: Any = None) -> Any:
         with building():
             return super().__get__(instance, owner)
+
+
+def cores() -> int:
+    """How many ONNX Runtime may use from this thread."""
+    return getattr(_worker, "cores", None) or torch.get_num_threads()
+
+
+def workers(count: int) -> ThreadPoolExecutor:
+    """Threads that share the caller's cores. PyTorch keeps to one in each, because its own
+    threads spin as they wait, and would take the cores from the others."""
+    return ThreadPoolExecutor(count, "slpn", _start_worker, (cores(), count))
+
+
+def _start_worker(all_cores: int, count: int) -> None:
+    _worker.cores = -(-all_cores // count)
+    with building():
+        usual = torch.get_num_threads()
+        torch.set_num_threads(1)
+        # That also set the number for threads yet to start. Only another thread can undo it.
+        (undo := Thread(target=torch.set_num_threads, args=(usual,))).start()
+        undo.join()
 
 
 @cache

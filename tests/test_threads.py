@@ -10,7 +10,7 @@ import torch
 
 from slpn_spacy.training.loop import ENCODER, train_pipeline
 
-from ..support import scored, tiny_config
+from .support import scored, tiny_config
 
 
 @pytest.mark.parametrize(
