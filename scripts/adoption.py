@@ -7,8 +7,9 @@ import json
 import random
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 from typing import Annotated, Any
 
@@ -29,7 +30,7 @@ from slpn_spacy.training.adopting import Adoption, adopt
 from slpn_spacy.training.sources import source_pipeline
 
 from .documents import markdown, update_documents
-from .probe import seconds
+from .probe import load_transformers, seconds
 from .provenance import commit
 from .runs import RESULTS, corpus, save_json
 
@@ -45,7 +46,7 @@ _SIZES = {"wikigold": (100, 300, 1000), "wnut17": (1000,)}
 _SEEDS = (0, 1, 2)
 _DESIGN_ARTICLES = 48
 """The probe's design was chosen on the first articles of one shuffle, which are never tested."""
-_MOST_TEST_TEXTS = 2000
+_MOST_TEST_TEXTS, _TIMED_TEXTS = 2000, 30
 _COLUMNS = {
     "F1": "f1",
     "With `--correct`": "corrected_f1",
@@ -120,16 +121,20 @@ def measure(dataset: str, source: str, entities: int, seed: int) -> dict[str, fl
 
 def timings(source: str) -> dict[str, float]:
     labelled, test = labelled_and_test("wikigold", 1000, 0)
-    nlp, texts = source_pipeline(source, "en"), [record.text for record in test]
+    nlp, texts = source_pipeline(source, "en"), [record.text for record in test[:_TIMED_TEXTS]]
     started = time.perf_counter()
     adopt(nlp, labelled, None, Adoption(_RENAME["wikigold", source]))
     result = {"adopt_seconds": time.perf_counter() - started}
     nlp("warm up")
     words = sum(len(text.split()) for text in texts)
-    for name, off in {"source": ["slpn_scorer"], "scored": []}.items():
-        rounds = [seconds(list, nlp.pipe(texts, disable=off)) for _ in range(3)]
-        result[name] = words / statistics.median(rounds)
-    return result
+    ways: dict[str, Callable[[], Any]] = {
+        "source": lambda: list(nlp.pipe(texts, disable=["slpn_scorer"])),
+        "scored": lambda: list(nlp.pipe(texts)),
+    }
+    if source == HUGGING_FACE:
+        ways["pipeline"] = partial(load_transformers(source), texts)
+    rounds = [{name: seconds(way) for name, way in ways.items()} for _ in range(3)]
+    return result | {name: words / statistics.median(r[name] for r in rounds) for name in ways}
 
 
 def adoption_tables() -> dict[str, str]:
@@ -139,7 +144,7 @@ def adoption_tables() -> dict[str, str]:
             *name.split(" "),
             *(percent(statistics.mean(r[k] for r in runs)) for k in _COLUMNS.values()),
         ]
-        for name, runs in results["accuracy"].items()
+        for name, runs in results.get("accuracy", {}).items()
     ]
     times = [
         [
@@ -147,10 +152,18 @@ def adoption_tables() -> dict[str, str]:
             f"{t['adopt_seconds']:.0f}",
             *(f"{t[key]:,.0f}" for key in ("source", "scored")),
             f"{t['source'] / t['scored'] - 1:.0%}",
+            f"{t['scored'] / t['pipeline']:.1f}×" if "pipeline" in t else "",
         ]
         for name, t in results.get("timings", {}).items()
     ]
-    header = ["Source", "Adopting, s", "Alone, words/s", "Scored, words/s", "Time added"]
+    header = [
+        "Source",
+        "Adopting, s",
+        "Alone, words/s",
+        "Scored, words/s",
+        "Time added",
+        "Against Hugging Face's pipeline",
+    ]
     return {
         "adoption": markdown(["Corpus", "Source", "Entities", *_COLUMNS], rows),
         "adoption-speed": markdown(header, times),

@@ -7,39 +7,43 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
+from unittest.mock import patch
 
+import spacy
 import torch
 from typer import Option
 
-from slpn_spacy.bulk.annotator import Annotator
-from slpn_spacy.bulk.job import Job
-from slpn_spacy.bulk.sources import TextSource
 from slpn_spacy.cli.app import new_app, run
-from slpn_spacy.components.loading import save_pipeline
+from slpn_spacy.components.loading import find_component
 from slpn_spacy.components.ner import DEFAULT_ENCODER
 from slpn_spacy.data.documents import by_document, joined
 from slpn_spacy.data.records import Entity, Record
+from slpn_spacy.errors import SlpnError
 from slpn_spacy.evaluation.paper import paper_metrics, partition
 from slpn_spacy.progress import say, track
-from slpn_spacy.training.loop import ENCODER, train_pipeline, training_steps
+from slpn_spacy.scoring import runners_up
+from slpn_spacy.training.loop import training_steps
 
 from . import peers
+from .command_speed import commands
 from .documents import update_documents
-from .probe import seconds
-from .runs import METHODS, RESULTS, Run, corpus, left_out, save_json
-from .speed_tables import speed_tables
+from .runs import RESULTS, Run, corpus, left_out, save_json
+from .small_models import one_layer, over_encoder, with_labels
+from .speed_tables import STOCK, speed_tables
 
 _ROUNDS = 3
 _ARTICLES = 40
 _SINGLE_QUERIES = 200
 _TRAINING_STEPS, _WARM_UP_STEPS = 40, 3
-_SENTENCES_SCORED = 100_000
+_BASE_ENCODERS = ("FacebookAI/roberta-base", "google-bert/bert-base-cased")
+_MANY_LABELS = 200
 
 app = new_app(__doc__)
 
@@ -70,27 +74,20 @@ def _articles() -> list[str]:
     return [joined(document).text for document in by_document(corpus("wikigold"))]
 
 
-def inference(ours: Run) -> dict[str, Any]:
-    systems = {
-        "slpn_plus": ("spacy", ours.folder()),
-        "slpn_plus in float32": ("float32", ours.folder()),
-        "Our int8 encoder alone": ("encoder", ours.folder()),
-        "spaCy transformer + ner": ("spacy", peers.stock_pipeline(ours, transformer=True)),
-        "Hugging Face pipeline": ("transformers", peers.hugging_face_model(ours)),
-        "spaCy CNN ner": ("spacy", peers.stock_pipeline(ours, transformer=False)),
-    }
-    test = ours.split.test
+def _compare(ours: Run, systems: dict[str, tuple[str, Path]], part: int = 1) -> dict[str, Any]:
+    """On one `part`-th of the inputs."""
+    test = ours.split.test[::part]
     texts = [record.text for record in test]
     inputs = {
         "queries": texts,
-        "articles": _articles()[:_ARTICLES],
-        "one_query": texts[:_SINGLE_QUERIES],
+        "articles": _articles()[: _ARTICLES // part],
+        "one_query": texts[: _SINGLE_QUERIES // part],
     }
 
     def measure(name: str) -> dict[str, float]:
         kind, folder = systems[name]
         result = _probe(kind, folder, **inputs)
-        if found := result.pop("entities"):
+        if (found := result.pop("entities")) and part == 1:
             predicted = [Record("", [Entity(*entity) for entity in row]) for row in found]
             result["f1"] = paper_metrics(partition(test, predicted, left_out(ours.dataset)))["f1"]
         return result
@@ -98,11 +95,67 @@ def inference(ours: Run) -> dict[str, Any]:
     return _in_turns(measure, systems)
 
 
+def _beside_stock(ours: Run) -> dict[str, tuple[str, Path]]:
+    return {
+        "slpn_plus": ("spacy", ours.folder()),
+        "slpn_plus --fast": ("spacy", replace(ours, fast=True).folder()),
+        STOCK: ("spacy", peers.stock_pipeline(ours, transformer=True)),
+    }
+
+
+def inference(ours: Run) -> dict[str, Any]:
+    others = {
+        "Hugging Face pipeline": ("transformers", peers.hugging_face_model(ours)),
+        "spaCy CNN ner": ("spacy", peers.stock_pipeline(ours, transformer=False)),
+        "slpn_plus in float32": ("float32", ours.folder()),
+        "Our int8 encoder alone": ("encoder", ours.folder()),
+    }
+    return _compare(ours, _beside_stock(ours) | others)
+
+
+def avx2(ours: Run) -> dict[str, Any]:
+    if torch.cpu.get_capabilities().get("avx512_vnni"):
+        raise SlpnError("Measure the part avx2 on a processor that shows no AVX-512.")
+    return _compare(ours, _beside_stock(ours), 2)
+
+
+def encoders(ours: Run) -> dict[str, Any]:
+    def pair(encoder: str) -> dict[str, tuple[str, Path]]:
+        stock = peers.stock_pipeline(replace(ours, encoder=encoder), transformer=True, steps=2)
+        return {"slpn_plus": ("spacy", over_encoder(ours, encoder)), STOCK: ("spacy", stock)}
+
+    return {Path(name).name: _compare(ours, pair(name), 6) for name in _BASE_ENCODERS}
+
+
+def costs(ours: Run) -> dict[str, float]:
+    """Microseconds of CPU for a word of the queries, in one process."""
+    texts = [record.text for record in ours.split.test]
+    words = sum(len(text.split()) for text in texts)
+    plain, covering = ours.pipeline(), ours.pipeline()
+    find_component(covering).target_recall = 0.9
+    no_runners_up = patch.multiple(runners_up, _LEAST_ALONE=1.0, _LEAST_BESIDE_ENTITY=1.0)
+    cases: dict[str, tuple[Any, Any]] = {
+        "With no alternatives or likely misses": (plain, no_runners_up),
+        "The default": (plain, nullcontext()),
+        "With a cover": (covering, nullcontext()),
+        f"With {_MANY_LABELS} labels": (spacy.load(with_labels(ours, _MANY_LABELS)), nullcontext()),
+    }
+
+    def measure(name: str) -> float:
+        nlp, setting = cases[name]
+        with setting:
+            started = time.process_time()
+            deque(nlp.pipe(texts), maxlen=0)
+            return 1e6 * (time.process_time() - started) / words
+
+    return _in_turns(measure, [*cases] * 2)
+
+
 def training(ours: Run) -> dict[str, float]:
     """Words per second over the same batches."""
     configs = {
         "slpn_plus": ours.config(),
-        "spaCy transformer + ner": peers.stock_config(ours, transformer=True),
+        STOCK: peers.stock_config(ours, transformer=True),
     }
 
     def measure(name: str) -> float:
@@ -120,76 +173,14 @@ def long_documents(ours: Run) -> dict[str, Any]:
     return {str(n): _probe("spacy", ours.folder(), text=[text[:n]]) for n in (50_000, 500_000)}
 
 
-def methods(ours: Run) -> dict[str, float]:
-    """Words per second of each method that has been trained."""
-    runs = {method: Run(ours.dataset, method, encoder=ours.encoder) for method in METHODS}
-    queries = [record.text for record in ours.split.test]
-
-    def measure(method: str) -> float:
-        texts, nlp = queries[: 100 if method == "dropout" else 1000], runs[method].pipeline()
-        nlp("warm up")
-        return sum(len(text.split()) for text in texts) / seconds(list, nlp.pipe(texts))
-
-    return _in_turns(measure, [method for method in METHODS if runs[method].is_trained])
-
-
-def commands(ours: Run) -> dict[str, float]:
-    """`annotate` beside `nlp.pipe` on the same texts, then `evaluate` on its output."""
-    truth = corpus("mit_movie_simple")
-    texts = [record.text for record in truth]
-    words = sum(len(text.split()) for text in texts)
-    nlp, annotator = ours.pipeline(), Annotator(str(ours.folder()))
-    for pipeline in (nlp, annotator.nlp):
-        pipeline("warm up")
-    with tempfile.TemporaryDirectory() as scratch:
-        source, output, gold = (
-            Path(scratch) / name for name in ("in.txt", "out.jsonl", "gold.jsonl")
-        )
-        source.write_text("\n".join(texts), encoding="utf-8")
-        result = {
-            "pipe_words_per_second": words / seconds(lambda: sum(1 for _ in nlp.pipe(texts))),
-            "annotate_words_per_second": words
-            / seconds(Job(TextSource(source), output).run, annotator),
-        }
-        rows = [json.dumps({"text": r.text, "label": [e[:3] for e in r.entities]}) for r in truth]
-        for path, lines in (
-            (gold, rows),
-            (output, output.read_text(encoding="utf-8").splitlines()),
-        ):
-            path.write_text("\n".join(islice(cycle(lines), _SENTENCES_SCORED)), encoding="utf-8")
-        code = (
-            "import atexit, sys; from scripts.probe import peak_megabytes; from slpn_spacy.cli.app "
-            "import main; atexit.register(lambda: print(peak_megabytes())); main()"
-        )
-        command = [sys.executable, "-c", code, "evaluate", str(gold), "--predictions", str(output)]
-        started = time.perf_counter()
-        printed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-    return result | {
-        "evaluate_seconds": time.perf_counter() - started,
-        "evaluate_megabytes": float(printed.split()[-1]),
-    }
-
-
 def memory(ours: Run) -> dict[str, float]:
     """Peak memory along a million queries, each with a word never seen before."""
-    command = [sys.executable, "-m", "scripts.stream", str(_one_layer(ours))]
+    command = [sys.executable, "-m", "scripts.stream", str(one_layer(ours))]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
-def _one_layer(ours: Run) -> Path:
-    """A one-layer pipeline, which allocates like the full one in a fraction of the time."""
-    folder = Path("training/benchmark/one-layer")
-    if not folder.exists():
-        config = replace(ours, overrides={f"{ENCODER}.layers": 1}).config()
-        save_pipeline(
-            train_pipeline(config, ours.split.train[:2000], ours.split.dev, steps=100), folder
-        )
-    return folder
-
-
-PARTS: dict[str, Callable[[Run], Any]] = {
-    part.__name__: part for part in (inference, training, long_documents, methods, commands, memory)
-}
+_USUAL = (inference, encoders, costs, training, long_documents, commands, memory)
+PARTS: dict[str, Callable[[Run], Any]] = {part.__name__: part for part in (*_USUAL, avx2)}
 
 
 @app.command()
@@ -203,9 +194,10 @@ def main(
     extras = [
         name for name in ("avx2", "avx512_vnni", "avx512_bf16", "amx_bf16") if found.get(name)
     ]
-    results["machine"] = f"{os.cpu_count()} cores of {found.get('cpu_name')} ({', '.join(extras)})"
+    if part != ["avx2"]:
+        results["machine"] = f"{os.cpu_count()} cores of {found['cpu_name']} ({', '.join(extras)})"
     results["encoder"] = encoder
-    for name in part or PARTS:
+    for name in part or [each.__name__ for each in _USUAL]:
         say(f"Measuring {name}")
         results[name] = PARTS[name](Run("mit_restaurant", "slpn_plus", encoder=encoder))
         save_json(path, (json.loads(path.read_bytes()) if path.exists() else {}) | results)

@@ -17,7 +17,7 @@ from .runs import Run
 _CNN_RATE = 0.002
 
 
-def stock_config(run: Run, *, transformer: bool) -> Config:
+def stock_config(run: Run, *, transformer: bool, steps: int | None = None) -> Config:
     """What `spacy init config` writes for `ner`, with our batches and learning-rate schedule."""
     config = init_config(pipeline=["ner"], gpu=transformer, silent=True)
     ours = run.config()["training"]
@@ -28,14 +28,15 @@ def stock_config(run: Run, *, transformer: bool) -> Config:
         config["components"]["transformer"]["model"]["name"] = run.encoder
     else:
         config["training"]["optimizer"]["learn_rate"]["peak"] = _CNN_RATE
-    plan_steps(config, len(run.split.train), DEFAULT_EPOCHS)
+    plan_steps(config, len(run.split.train), DEFAULT_EPOCHS, steps)
     return config
 
 
-def stock_pipeline(run: Run, *, transformer: bool) -> Path:
+def stock_pipeline(run: Run, *, transformer: bool, steps: int | None = None) -> Path:
     folder = Path("training/benchmark") / (Path(run.encoder).name if transformer else "cnn")
     if not folder.exists():
-        save_pipeline(optimize(stock_config(run, transformer=transformer), run.split.train), folder)
+        config = stock_config(run, transformer=transformer, steps=steps)
+        save_pipeline(optimize(config, run.split.train), folder)
     return folder
 
 

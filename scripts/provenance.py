@@ -25,6 +25,7 @@ _UNUSED_IN_RUNS = {
 }
 MODEL_CODE = (
     "configs",
+    "slpn_spacy/graphs.py",
     *(f"slpn_spacy/{name}" for name in _PACKAGES),
     *(
         f":!slpn_spacy/{folder}/{name}.py"

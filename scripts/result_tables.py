@@ -14,6 +14,7 @@ from slpn_spacy.evaluation.paper import PARTITIONS
 
 from .documents import markdown
 from .plan import (
+    FAST_CORPORA,
     PAPER_ENCODER_METHODS,
     SHARED,
     VARIANTS,
@@ -46,6 +47,9 @@ _PATHS = MEASURE_PATHS | {
     "Precision of the accepted, all": "confidence.all.accepted_precision",
     "Discovery F1, exact boundaries": "discovery.exact_f1",
     "Words flagged as unknown": "discovery.words_flagged",
+    "Right reading among three alternatives": "alternatives.right_in_first_3",
+    "Likely misses: recall": "missed.recall",
+    "Likely misses: precision": "missed.precision",
 }
 _IN_TURN = ("OOD AUROC", "Discovery F1", "Discovery F1, exact boundaries")
 
@@ -122,6 +126,7 @@ class ResultTables:
             "variants": self._variants(),
             "paper-encoder": self._paper_encoder(),
             "shared-encoder": self._shared_encoder(),
+            "distilled": self._distilled(),
             "labels-in-turn": self._labels_in_turn(),
         }
 
@@ -227,6 +232,14 @@ class ResultTables:
     def _shared_encoder(self) -> str:
         runs = [Run(MIT_CORPORA[0], method, 0, self._encoder) for method in ("slpn_plus", SHARED)]
         return _measures(["Method"], {(f"`{run.method}`",): _stored(run) for run in runs})
+
+    def _distilled(self) -> str:
+        rows = {
+            (_title(dataset), name): _stored(Run(dataset, "slpn_plus", 0, self._encoder, fast=fast))
+            for dataset in FAST_CORPORA
+            for name, fast in (("default", False), ("`--fast`", True))
+        }
+        return _measures(["Corpus", "Pipeline"], rows)
 
     def _labels_in_turn(self) -> str:
         paths = {name: _PATHS[name] for name in _IN_TURN}

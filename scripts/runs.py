@@ -59,6 +59,7 @@ class Run:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     hidden: str = ""
     """The one label to leave out, in place of the corpus's usual ones."""
+    fast: bool = False
 
     @property
     def name(self) -> str:
@@ -66,6 +67,7 @@ class Run:
         parts = (
             self.method,
             self.variant,
+            "fast" if self.fast else "",
             self.hidden and f"without_{self.hidden}",
             encoder,
             f"seed{self.seed}",
@@ -109,7 +111,8 @@ class Run:
         """Of the finished pipeline, which is trained now unless an earlier call left it."""
         if not self.is_trained:
             say(f"Training {self.name}")
-            save_pipeline(train_pipeline(self.config(), *self.split[:2]), self._folder)
+            nlp = train_pipeline(self.config(), *self.split[:2], fast=self.fast)
+            save_pipeline(nlp, self._folder)
         return self._folder
 
     def pipeline(self) -> Language:

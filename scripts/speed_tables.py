@@ -9,36 +9,52 @@ from slpn_spacy.display.tables import percent
 from .documents import markdown
 from .runs import RESULTS
 
-_STOCK = "spaCy transformer + ner"
+STOCK = "spaCy transformer + ner"
+_SPEEDS = ["Queries, words/s", "Articles, words/s", "One query, ms"]
+
+
+def _speeds(row: dict[str, float], stock: dict[str, float]) -> list[str]:
+    return [
+        *(f"{row[k]:,.0f} ({row[k] / stock[k]:.1f}×)" for k in ("queries", "articles")),
+        f"{row['one_query']:.1f} ({stock['one_query'] / row['one_query']:.1f}×)",
+    ]
 
 
 def _inference(systems: dict[str, Any]) -> str:
-    stock = systems[_STOCK]
-    header = [
-        "",
-        "F1",
-        "Queries, words/s",
-        "Articles, words/s",
-        "One query, ms",
-        "Load, s",
-        "Peak MB",
-    ]
     rows = [
         [
             name,
             percent(row.get("f1")),
-            *(f"{row[k]:,.0f} ({row[k] / stock[k]:.1f}×)" for k in ("queries", "articles")),
-            f"{row['one_query']:.1f} ({stock['one_query'] / row['one_query']:.1f}×)",
+            *_speeds(row, systems[STOCK]),
             f"{row['load_seconds']:.1f}",
             f"{row['peak_megabytes']:,.0f}",
         ]
         for name, row in systems.items()
     ]
-    return markdown(header, rows)
+    return markdown(["", "F1", *_SPEEDS, "Load, s", "Peak MB"], rows)
+
+
+def _avx2(systems: dict[str, Any]) -> str:
+    rows = ([name, *_speeds(row, systems[STOCK])] for name, row in systems.items())
+    return markdown(["", *_SPEEDS], rows)
+
+
+def _encoders(encoders: dict[str, Any]) -> str:
+    rows = (
+        [name, *_speeds(systems["slpn_plus"], systems[STOCK])] for name, systems in encoders.items()
+    )
+    return markdown(["`slpn_plus` over", *_SPEEDS], rows)
+
+
+def _costs(costs: dict[str, float]) -> str:
+    rows = (
+        [name, f"{cost:.0f} ({cost / costs['The default']:.2f}×)"] for name, cost in costs.items()
+    )
+    return markdown(["", "CPU per word, µs"], rows)
 
 
 def _headline(results: dict[str, Any]) -> str:
-    ours, stock = (results["inference"][name] for name in ("slpn_plus", _STOCK))
+    ours, stock = (results["inference"][name] for name in ("slpn_plus", STOCK))
     return (
         f"On {results['machine']}, it tags {ours['queries']:,.0f} words a second with every score: "
         f"{ours['queries'] / stock['queries']:.1f} times the stock `ner` over the same encoder, at "
@@ -47,7 +63,7 @@ def _headline(results: dict[str, Any]) -> str:
 
 
 def _training(rates: dict[str, float]) -> str:
-    rows = ([name, f"{rate:,.0f} ({rate / rates[_STOCK]:.1f}×)"] for name, rate in rates.items())
+    rows = ([name, f"{rate:,.0f} ({rate / rates[STOCK]:.1f}×)"] for name, rate in rates.items())
     return markdown(["", "Words/s"], rows)
 
 
@@ -59,28 +75,18 @@ def _long_documents(sizes: dict[str, Any]) -> str:
     return markdown(["Characters", "Words/s", "Peak MB"], rows)
 
 
-def _methods(rates: dict[str, float]) -> str:
-    return markdown(
-        ["Method", "Words/s"], ([f"`{m}`", f"{rate:,.0f}"] for m, rate in rates.items())
-    )
-
-
 def _memory(readings: dict[str, float]) -> str:
     return markdown(
         ["Queries", "Peak MB"], ([f"{int(n):,}", f"{mb:,.0f}"] for n, mb in readings.items())
     )
 
 
-def _commands(figures: dict[str, float]) -> str:
-    annotate, pipe = figures["annotate_words_per_second"], figures["pipe_words_per_second"]
-    scoring = f"{figures['evaluate_seconds']:.0f} s and {figures['evaluate_megabytes']:,.0f} MB"
-    rows = [
-        ["`slpn annotate`, once the model is loaded", f"{annotate:,.0f} words/s"],
-        ["As a share of `nlp.pipe` on the same texts", f"{annotate / pipe:.0%}"],
-        ["A billion words at that rate, on one such machine", f"{1e9 / annotate / 3600:.0f} hours"],
-        ["`slpn evaluate` on 100,000 sentences from files", scoring],
-    ]
-    return markdown(["", "Measured"], rows)
+def _commands(timings: list[list[Any]]) -> str:
+    rows = (
+        [f"`{command}`", f"{count:,}", f"{seconds:.1f}", f"{megabytes:,.0f}"]
+        for command, count, seconds, megabytes in timings
+    )
+    return markdown(["Command", "Rows", "Seconds", "Peak MB"], rows)
 
 
 def speed_tables() -> dict[str, str]:
@@ -89,7 +95,9 @@ def speed_tables() -> dict[str, str]:
         _inference,
         _training,
         _long_documents,
-        _methods,
+        _avx2,
+        _encoders,
+        _costs,
         _memory,
         _commands,
     ]

@@ -1,5 +1,6 @@
 """`evaluate`, for annotations held in Python."""
 
+import io
 import operator
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -64,7 +65,8 @@ class _Side:
         if isinstance(value, Path):
             self.form, self.records = "file", read_files([value], options)
         elif isinstance(value, str):
-            self.form, self.records = "conll", read_records(AnnotationFile(name, value), options)
+            file = AnnotationFile(name, io.StringIO(value, newline="").readlines())
+            self.form, self.records = "conll", read_records(file, options)
         else:
             self._read_documents(list(value))
 

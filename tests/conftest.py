@@ -104,8 +104,9 @@ def slpn(capsys, monkeypatch):
     return run
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the session: Playwright keeps an event loop running, which others would meet."""
     from playwright.sync_api import sync_playwright
 
     from scripts.browser import find_chromium, launch

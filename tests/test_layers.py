@@ -19,4 +19,5 @@ def test_no_module_imports_from_a_higher_layer():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.level:
                 name = resolve_name("." * node.level + (node.module or ""), ".".join(parts[:-1]))
-                assert LAYERS.index(name.split(".")[1]) <= LAYERS.index(parts[1]), (path, name)
+                layer = [*name.split("."), node.names[0].name][1]
+                assert LAYERS.index(layer) <= LAYERS.index(parts[1]), (path, name)

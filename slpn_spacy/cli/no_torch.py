@@ -8,7 +8,7 @@ from typing import Any
 
 
 class _NoTorch(MetaPathFinder):
-    def find_spec(self, name: str, *_: Any) -> None:  # type: ignore[override]
+    def find_spec(self, name: str, *_: Any) -> None:
         if name == "torch":
             raise ModuleNotFoundError("This command runs without PyTorch.", name=name)
 

@@ -25,6 +25,9 @@ def train(
     layers: Annotated[
         int | None, Option(min=1, help="Keep only this many of the encoder's layers, for speed.")
     ] = None,
+    fast: Annotated[
+        bool, Option("--fast", help="Then distil the encoder into half of its layers.")
+    ] = False,
     start: Annotated[
         str | None, Option("--from", help="A trained pipeline to go on from. It takes new labels.")
     ] = None,
@@ -43,7 +46,7 @@ def train(
     reading: ReadOptions,
 ) -> None:
     """Train a finished pipeline on every label in the files."""
-    if start is not None and (method or encoder or layers or lang):
+    if start is not None and (method or encoder or layers or fast or lang):
         raise SlpnError("--from keeps the model's method, encoder, layers and language.")
     cover_labels = targets.cover_labels(labels, target_recall)
     groups = [files] if start is None else [[path] for path in files]
@@ -70,7 +73,13 @@ def train(
     config = method_config(method or DEFAULT_METHOD, overrides)
     if start is None:
         nlp = train_pipeline(
-            config, parts[0], dev_records, epochs=epochs, steps=steps, cover_labels=cover_labels
+            config,
+            parts[0],
+            dev_records,
+            epochs=epochs,
+            steps=steps,
+            cover_labels=cover_labels,
+            fast=fast,
         )
     else:
         nlp = loading.load_pipeline(start)

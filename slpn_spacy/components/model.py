@@ -15,13 +15,14 @@ from ..heads.base import Head, HeadInput
 from ..heads.losses import fold_into_outside
 from ..scoring.methods import Method
 from ..text.words import DEFAULT_CUTTING, Cutting, Segment, Words
-from .encoder import BLOCK_WORDS, own_encoder
+from .encoder import BLOCK_WORDS, EncoderShim, own_encoder
 from .gold import Gold
 from .shim import ModuleShim
 from .vectors import WordVectors, word_vectors
 
 MakeHead = Callable[[int, int], Head]
 """From the vectors' width and the number of tags."""
+_TEACHER_WEIGHT = 5.0
 
 
 class HeadShim(ModuleShim):
@@ -94,8 +95,16 @@ def _predict(model: Model, encoded: WordVectors, segments: list[Segment]) -> Blo
 
 
 @torch.enable_grad()
-def learn(model: Model, docs: Sequence[Doc], find_gold: Callable[[Words], Gold]) -> float:
-    """Accumulate the gradient of the mean loss per annotated word, and return that loss."""
+def learn(
+    model: Model,
+    docs: Sequence[Doc],
+    find_gold: Callable[[Words], Gold],
+    teacher: EncoderShim | None = None,
+) -> float:
+    """Accumulate the gradient of the mean loss per annotated word, and return that loss.
+
+    A `teacher` adds the mean squared distance from its vectors.
+    """
     shim = head_shim(model)
     encoded = _encode(model, docs, int8=False)
     gold = find_gold(encoded.words)
@@ -104,11 +113,16 @@ def learn(model: Model, docs: Sequence[Doc], find_gold: Callable[[Words], Gold])
     if annotated:
         head, segments = shim.set_training(True), encoded.words.segments
         tags = torch.from_numpy(gold.tags).to(shim.device)
-        vectors = torch.dropout(encoded.of(segments).last, model.attrs["dropout_rate"], True)
+        last = encoded.of(segments).last
+        vectors = torch.dropout(last, model.attrs["dropout_rate"], True)
         scores = head(_head_input(vectors, encoded.words, segments)._replace(gold=tags))
         if gold.unmarked.any():
             scores = fold_into_outside(scores, torch.from_numpy(gold.unmarked).to(shim.device))
         loss = head.loss(scores, tags, gold.lengths) / annotated
+        if teacher is not None:
+            with torch.no_grad():
+                wanted = teacher.encode(encoded.words, segments, int8=True).last
+            loss = loss + _TEACHER_WEIGHT * (last - wanted).square().mean() / wanted.var()
         loss.backward()
     encoded.backprop()
     return loss.item()

@@ -17,6 +17,7 @@ from ..scoring.tags import TagSet
 from ..text.words import Words
 from . import architectures  # noqa: F401
 from .base import ScoringPipe
+from .encoder import EncoderShim
 from .gold import gold_tags
 from .model import head_shim, learn
 from .tagging import kept_entities, tag_docs
@@ -28,6 +29,8 @@ class SlpnNer(ScoringPipe):
     """Sets `doc.ents` and their scores. Entities that are already there stay."""
 
     scorer = staticmethod(get_ner_prf)
+    teacher: EncoderShim | None = None
+    """While it is set, `update` also learns to give this encoder's vectors."""
 
     @property
     def label_data(self) -> list[str]:
@@ -82,7 +85,9 @@ class SlpnNer(ScoringPipe):
         losses = {} if losses is None else losses
         set_dropout_rate(self.model, drop)
         docs = [example.predicted for example in batch]
-        loss = learn(self.model, docs, lambda words: gold_tags(batch, words, self.labels))
+        loss = learn(
+            self.model, docs, lambda words: gold_tags(batch, words, self.labels), self.teacher
+        )
         losses[self.name] = losses.get(self.name, 0.0) + loss
         self.calibration = None
         given = (example.reference for example in batch)

@@ -1,6 +1,5 @@
 """A file of annotations, in each shape that a format may look for."""
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,6 +14,8 @@ from .text import open_text, plain_suffix, wrong_encoding
 
 LISTS, STRINGS, NUMBERS = "<lists>", "<strings>", "<numbers>"
 _JSON_START = re.compile(r'\s*+(\[\s*+)*+(\{\s*"[^"\t\n]*"\s*:|(?<=\[)"[^\t\n]*",\s*\{)')
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_FIRST_LINES = 100
 _SHAPES = {list: LISTS, tuple: LISTS, str: STRINGS, int: NUMBERS}
 
 
@@ -22,14 +23,17 @@ class AnnotationFile:
     """JSON, Parquet and a CSV of lists have `objects`. Any other text has `lines`."""
 
     def __init__(
-        self, name: str, text: str = "", objects: Sequence[Located] = (), path: Path | None = None
+        self,
+        name: str,
+        lines: Sequence[str] = (),
+        objects: Sequence[Located] = (),
+        path: Path | None = None,
     ) -> None:
         self.name, self.path = name, path
         self.suffix = plain_suffix(path) if path else ""
         self.class_names: Mapping[str, Sequence[str]] = {}
         """For a column of numbered tags, their names."""
-        lines = io.StringIO(text, newline="").readlines()
-        if self.suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text):
+        if self.suffix in JSON_SUFFIXES or _JSON_START.match("".join(lines[:_FIRST_LINES])):
             objects, lines = json_items(lines, name), []
         self.sheet = Sheet(lines, name)
         self.objects = objects or self.sheet.objects()
@@ -53,10 +57,11 @@ class AnnotationFile:
             file.class_names = class_names(path)
             return file
         with open_text(path, encoding) as stream:
-            text = stream.read()
-        if text[:1000].count("\0") > min(len(text), 1000) / 10:
+            lines = stream.readlines()
+        start = "".join(lines[:_FIRST_LINES])[:1000]
+        if start.count("\0") > len(start) / 10:
             raise SlpnError(wrong_encoding(path, encoding))
-        return cls(str(path), text, path=path)
+        return cls(str(path), lines, path=path)
 
     @cached_property
     def first_line(self) -> str:

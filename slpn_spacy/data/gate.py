@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 from ..errors import SlpnError
@@ -13,6 +14,7 @@ from .text import is_unicode
 from .units import CHARACTERS, UNITS, cuts_word, note_unit, recounted
 
 CUT_WORDS = "spans cut a word: offsets count characters, and ends are exclusive"
+_ALTERNATIVE = itemgetter("start", "end", "label", "confidence")
 _LONGEST_LABEL = 80
 _TAG_OR_MARKUP = re.compile(r"^[BI]-[A-Z]{2}|[|\[\]{}\t\r\n]")
 
@@ -70,6 +72,8 @@ def _placed(spans: Iterable[Entity], record: Record, options: ReadOptions) -> li
             start, end = span.end - len(covered.lstrip()), span.start + len(covered.rstrip())
             span = span._replace(start=start, end=end)
         placed.append(span)
+    if len(placed) < 2:
+        return placed
     return sorted(placed, key=lambda span: (*span[:3], -(span.scores.get("confidence") or 0.0)))
 
 
@@ -84,12 +88,17 @@ def _check_range(span: Entity, record: Record) -> None:
 
 
 def _check_alternative(other: Any, record: Record) -> None:
-    fields: dict[str, Any] = {"start": int, "end": int, "label": str, "confidence": int | float}
-    if not isinstance(other, dict) or not all(isinstance(other.get(k), fields[k]) for k in fields):
-        raise SlpnError(
-            f"{record.origin}: the alternative {other!r:.80} needs {', '.join(fields)}."
-        )
-    _check_range(Entity(other["start"], other["end"], other["label"]), record)
+    try:
+        start, end, label, confidence = _ALTERNATIVE(other)
+        if type(start) is type(end) is int and type(label) is str and confidence >= 0:
+            if not 0 <= start < end <= len(record.text):
+                _check_range(Entity(start, end, label), record)
+            return
+    except (KeyError, TypeError):
+        pass
+    raise SlpnError(
+        f"{record.origin}: the alternative {other!r:.80} needs start, end, label, confidence."
+    )
 
 
 def _no_text(span: Entity, record: Record) -> SlpnError:

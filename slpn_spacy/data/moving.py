@@ -42,21 +42,23 @@ def moved(record: Record, text: str, move: Move) -> Record:
     )
 
 
+def near(spans: Sequence[Placed], start: int, end: int) -> Sequence[Placed]:
+    """Of sorted spans, those that start within `start:end`, and the one before them."""
+    first, last = (bisect_left(spans, edge, key=itemgetter(0)) for edge in (start, end))
+    return spans[max(0, first - 1) : last]
+
+
 def part(record: Record, start: int, end: int) -> Record:
     """The characters `start:end`, with the spans on them, in time that grows with the part.
 
     A span is cut short at the part's edge. An alternative or a likely miss is dropped there.
     """
 
-    def near(spans: Sequence[Placed]) -> Sequence[Placed]:
-        first, last = (bisect_left(spans, edge, key=itemgetter(0)) for edge in (start, end))
-        return spans[max(0, first - 1) : last]
-
     def clip(low: int, high: int) -> Range:
         return max(low, start), min(high, end)
 
     def clipped(spans: Sequence[Entity]) -> list[Entity]:
-        return [Entity(*clip(*span.range), *span[2:]) for span in near(spans)]
+        return [Entity(*clip(*span.range), *span[2:]) for span in near(spans, start, end)]
 
     def move(low: int, high: int) -> Range | None:
         return (low - start, high - start) if start <= low < high <= end else None
@@ -65,9 +67,9 @@ def part(record: Record, start: int, end: int) -> Record:
         record.text,
         clipped(record.entities),
         record.origin,
-        unannotated=[clip(*edges) for edges in near(record.unannotated)],
+        unannotated=[clip(*edges) for edges in near(record.unannotated, start, end)],
         unknown=record.unknown and clipped(record.unknown),
-        missed=record.missed and near(record.missed),
+        missed=record.missed and near(record.missed, start, end),
         document=record.document,
     )
     return moved(nearby, record.text[start:end], move)

@@ -1,6 +1,7 @@
 """Spans as JSON holds them, under any tool's names. The gate checks them against the text."""
 
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -52,7 +53,7 @@ def _entities(span: Any, origin: str, options: ReadOptions) -> Iterable[Entity]:
     """One for each of the span's labels."""
     if isinstance(span, list | tuple) and (len(span) == 3 or list(map(type, span[3:])) == [float]):
         span = dict(zip(("start", "end", "label", "score"), span, strict=False))
-    if not isinstance(span, Mapping):
+    if not isinstance(span, dict | Mapping):
         raise SlpnError(f"{origin}: {span!r:.80} is not a span with a start, an end and a label.")
     start, end = whole_number(first_of(span, START)), whole_number(first_of(span, _END))
     labels, quote = first_of(span, LABEL), first_of(span, _QUOTES)
@@ -68,7 +69,7 @@ def _entities(span: Any, origin: str, options: ReadOptions) -> Iterable[Entity]:
         scores = _scores(scored, origin) if options.predictions else {}
         if isinstance(quote, str):
             scores[QUOTE] = quote
-        yield Entity(start, end, label.strip(), scores)
+        yield Entity(start, end, sys.intern(label.strip()), scores)
 
 
 def whole_number(value: Any) -> int | None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import SlpnError
 from .annotation_file import AnnotationFile
-from .formats import FORMATS, choose_format
+from .formats import FORMATS, annotated, choose_format
 from .formats.brat import annotation_path
 from .gate import CUT_WORDS, checked
 from .offsets import is_span
@@ -46,7 +46,8 @@ def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> lis
         before = len(records)
         inside = (p for p in sorted(path.rglob("*")) if p.suffix in (".spacy", ".ann"))
         for file in inside if path.is_dir() else [named]:
-            records += read_records(AnnotationFile.open(file, options.encoding), options)
+            for part in _parts(file, options):
+                records += read_records(part, options)
         if len(records) == before:
             skipped = "".join(f" {count} {note}." for note, count in options.notes.items())
             raise SlpnError(f"{path} holds no sentences.{skipped}")
@@ -54,6 +55,12 @@ def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> lis
         for record in records:
             record.document = None
     return records
+
+
+def _parts(path: Path, options: ReadOptions) -> Iterable[AnnotationFile]:
+    if options.predictions and annotated.is_jsonl_output(path, options.encoding):
+        return annotated.parts(path, options.encoding)
+    return [AnnotationFile.open(path, options.encoding)]
 
 
 def read_records(file: AnnotationFile, options: ReadOptions) -> list[Record]:

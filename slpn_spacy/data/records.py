@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 MEASURES = ("vacuity", "dissonance", "aleatoric", "epistemic", "entropy")
 SCORES = ("confidence", "needs_review", *MEASURES, "alpha")
+ALTERNATIVES_READ = 3
+"""How many of an entity's alternatives are measured, and shown to a person."""
 UNKNOWN_LABEL = "UNKNOWN?"
 """The label of a span that seems to be of a type that the model never learned."""
 

@@ -43,8 +43,7 @@ def fetch_encoder(name: str, layers: int | None) -> tuple[dict[str, Any], dict[s
             f"Cannot use the encoder {name!r}. Give the name of an encoder on huggingface.co, or "
             f"a folder that holds one with its tokenizer. The cause: {cause}"
         ) from None
-    settings = json.loads(module.config.to_json_string(use_diff=False))
-    settings.pop("_name_or_path", None)
+    settings = _settings(module.config)
     positions = getattr(config, "max_position_embeddings", -1)
     cases = first_position(settings) is not None
     description = {
@@ -82,14 +81,31 @@ def load_config(name: str, layers: int | None) -> Any:
     if config.is_encoder_decoder:
         raise ValueError("it has a decoder")
     if layers is not None and layers < config.num_hidden_layers:
-        for setting in _PER_LAYER_SETTINGS:
-            if isinstance(values := getattr(config, setting, None), list):
-                setattr(config, setting, values[:layers])
-        config.num_hidden_layers = layers
+        _keep_layers(config, layers)
     for setting in _ATTENTION_DROPOUTS:
         if hasattr(config, setting):
             setattr(config, setting, 0.0)  # It rules out PyTorch's fused attention on a CPU.
     return config
+
+
+def with_layers(settings: dict[str, Any], layers: int) -> dict[str, Any]:
+    """A saved encoder's config, for its lowest layers."""
+    config = transformers.AutoConfig.for_model(**settings)
+    _keep_layers(config, layers)
+    return _settings(config)
+
+
+def _keep_layers(config: Any, layers: int) -> None:
+    for setting in _PER_LAYER_SETTINGS:
+        if isinstance(values := getattr(config, setting, None), list):
+            setattr(config, setting, values[:layers])
+    config.num_hidden_layers = layers
+
+
+def _settings(config: Any) -> dict[str, Any]:
+    settings = json.loads(config.to_json_string(use_diff=False))
+    settings.pop("_name_or_path", None)
+    return settings
 
 
 def _load_tokenizer(name: str, vocabulary_size: int) -> Any:

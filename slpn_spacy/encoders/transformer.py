@@ -1,6 +1,7 @@
 """Running a Hugging Face encoder in PyTorch over windows of word pieces."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
@@ -15,9 +16,10 @@ from .dropout import sampling
 ROBERTA_TYPES = ("roberta", "xlm-roberta", "camembert")
 _FLOAT32_ONLY = ("deberta",)
 """Its attention mask overflows bfloat16."""
-_PIECES_PER_RUN = 2048
+_PIECES_PER_RUN, _PIECES_PER_GPU_RUN = 2048, 16_384
 _PADDING_ALLOWED = 128
 _PIECES_PER_ROW = 64
+_LAYER = re.compile(r"\.(\d+)\.")
 
 
 def first_position(config: Mapping[str, Any]) -> int | None:
@@ -34,6 +36,11 @@ def middle_layer(n_layers: int) -> int:
     return max(1, round(2 * n_layers / 3))
 
 
+def layer_of(weight_name: str) -> int | None:
+    """Counted from 0. None for a weight outside the layers, such as an embedding."""
+    return int(found[1]) if (found := _LAYER.search(weight_name)) else None
+
+
 @cache
 def cpu_has_bfloat16() -> bool:
     """Without these instructions, bfloat16 is many times slower than float32."""
@@ -45,7 +52,8 @@ def encode(module: Any, windows: Sequence[Window]) -> tuple[Tensor, Tensor]:
     """The last and the middle layer, each `(pieces, width)`, window after window."""
     first = first_position(vars(module.config) | {"model_type": module.config.model_type})
     padding = _PADDING_ALLOWED if first is None else math.inf
-    groups = list(by_length(windows, _PIECES_PER_RUN, padding))
+    size = _PIECES_PER_RUN if module.device.type == "cpu" else _PIECES_PER_GPU_RUN
+    groups = list(by_length(windows, size, padding))
     return gather(windows, groups, lambda batches: [_run(module, b, first) for b in batches])
 
 
@@ -75,11 +83,8 @@ def _run(module: Any, windows: list[Window], first: int | None) -> tuple[Tensor,
         inputs["position_ids"] = grid(positions, 0) + first
         if hasattr(module.embeddings, "token_type_embeddings"):
             inputs["token_type_ids"] = torch.zeros_like(owner)
-    may_round = torch.is_grad_enabled() and module.config.model_type not in _FLOAT32_ONLY
-    half = may_round and (
-        cpu_has_bfloat16() if device.type == "cpu" else torch.cuda.is_bf16_supported(False)
-    )
-    with torch.autocast(device.type, torch.bfloat16, enabled=half):
+    half = _half_precision(device, module.config.model_type)
+    with torch.autocast(device.type, half, enabled=half is not None):
         output = module(**inputs, output_hidden_states=True)
     middle = output.hidden_states[middle_layer(len(output.hidden_states) - 1)].detach()
     last, middle = (
@@ -87,6 +92,16 @@ def _run(module: Any, windows: list[Window], first: int | None) -> tuple[Tensor,
         for layer in (output.last_hidden_state, middle)
     )
     return last, middle
+
+
+def _half_precision(device: torch.device, model_type: str) -> torch.dtype | None:
+    """Gradients need the range of bfloat16. A GPU predicts in float16, which has more digits."""
+    if model_type in _FLOAT32_ONLY:
+        return None
+    if not torch.is_grad_enabled():
+        return None if device.type == "cpu" else torch.float16
+    able = cpu_has_bfloat16() if device.type == "cpu" else torch.cuda.is_bf16_supported(False)
+    return torch.bfloat16 if able else None
 
 
 def _inputs(module: Any, ids: Tensor) -> dict[str, Tensor]:

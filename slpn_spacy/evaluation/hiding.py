@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,14 +31,15 @@ def hiding_metrics(
     """`documents` numbers the document of each record."""
     labels = np.array([entity.label for record in gold for entity in record.entities], dtype=object)
     owners = np.repeat(documents, [len(record.entities) for record in gold])
+    layout = _Layout(gold)
 
     def masking(spans: Iterable[Sequence[Entity]]) -> dict[str, Any]:
-        levels = _levels(gold, ([(*span.range, 1.0) for span in row] for row in spans))
+        levels = layout.levels([(span.start, span.end, 1.0) for span in row] for row in spans)
         held = levels.entities > 0
         return {
             "held": share(held.sum(), len(held)),
             "words_hidden": share((levels.words > 0).sum(), len(levels.words)),
-            "documents_without_leak": 1 - len(set(owners[~held])) / len(set(documents)),
+            "documents_without_leak": 1 - len(np.unique(owners[~held])) / len(np.unique(documents)),
             "held_by_label": {
                 label: float(held[labels == label].mean()) for label in sorted(set(labels))
             },
@@ -49,27 +51,31 @@ def hiding_metrics(
         "gold": masking(record.entities for record in gold),
         "entities": masking(record.entities for record in predicted),
         "cover": masking(record.cover or () for record in predicted) if covered else None,
-        "curve": _curve(_levels(gold, (r.cover_scores for r in predicted))) if scored else None,
+        "curve": _curve(layout.levels(r.cover_scores for r in predicted)) if scored else None,
     }
 
 
-def _levels(gold: Sequence[Record], masks: Iterable[Sequence[Stretch]]) -> _Levels:
-    """The texts are laid end to end, with a space after each."""
-    text = "".join(f"{record.text} " for record in gold)
-    characters = np.full(len(text), -np.inf, dtype=np.float32)
-    entities: list[int] = []
-    at = 0
-    for record, stretches in zip(gold, masks, strict=True):
-        for start, end, level in stretches:
-            characters[at + start : at + end] = level
-        entities += [at + edge for entity in record.entities for edge in entity.range]
-        at += len(record.text) + 1
-    words = np.array([edge for word in _WORD.finditer(text) for edge in word.span()], dtype=int)
-    # Each reduction runs from one edge to the next, so every other one is of a gap.
-    word_levels = np.maximum.reduceat(characters, words)[::2]
-    in_word = np.searchsorted(words, np.arange(len(text)), side="right") % 2 == 1
-    characters[~in_word] = np.inf
-    return _Levels(np.minimum.reduceat(characters, np.array(entities, dtype=int))[::2], word_levels)
+class _Layout:
+    """The gold texts laid end to end, with a space after each."""
+
+    def __init__(self, gold: Sequence[Record]) -> None:
+        self._starts = [0, *accumulate(len(record.text) + 1 for record in gold)]
+        placed = list(zip(self._starts, gold, strict=False))
+        entities = (at + edge for at, r in placed for e in r.entities for edge in e.range)
+        words = (at + edge for at, r in placed for w in _WORD.finditer(r.text) for edge in w.span())
+        self._entities, self._words = np.fromiter(entities, int), np.fromiter(words, int)
+        lengths = np.diff(self._words, prepend=0, append=self._starts[-1])
+        self._in_gap = np.repeat(np.arange(len(lengths)) % 2 == 0, lengths)
+
+    def levels(self, masks: Iterable[Sequence[Stretch]]) -> _Levels:
+        characters = np.full(self._starts[-1], -np.inf, dtype=np.float32)
+        for at, stretches in zip(self._starts[:-1], masks, strict=True):
+            for start, end, level in stretches:
+                characters[at + start : at + end] = level
+        # Each reduction runs from one edge to the next, so every other one is of a gap.
+        words = np.maximum.reduceat(characters, self._words)[::2]
+        characters[self._in_gap] = np.inf
+        return _Levels(np.minimum.reduceat(characters, self._entities)[::2], words)
 
 
 def _curve(levels: _Levels) -> dict[str, list[float]]:

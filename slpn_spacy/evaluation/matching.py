@@ -29,6 +29,7 @@ _STRATEGIES = {
 SCHEMES = tuple(_STRATEGIES)
 OUTCOMES = ("correct", "incorrect", "partial", "missed", "spurious")
 _MISSED = OUTCOMES.index("missed")
+_ALL_CORRECT = [scheme * len(OUTCOMES) for scheme in range(len(SCHEMES))]
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,9 @@ def _in_units(truth: Record, guess: Record) -> tuple[list[Entity], list[Entity]]
 
 def _outcomes(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Iterator[int]:
     """One cell of the flattened `(schemes, outcomes)` table per outcome."""
+    if len(gold) == len(predicted) and [e[:3] for e in gold] == [e[:3] for e in predicted]:
+        yield from _ALL_CORRECT * len(gold)
+        return
     taken: list[set[int]] = [set() for _ in SCHEMES]
     for (start, end, label, _), near in zip(predicted, overlapping(predicted, gold), strict=True):
         shapes = [

@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..data.records import Entity, Record
+from ..data.records import ALTERNATIVES_READ, Entity, Record
 from .confidence import calibration_error
 from .overlap import overlapping
 from .ranking import share
 from .verdicts import CORRECT, Verdicts, score_column
-
-_ALTERNATIVES_READ = 3
 
 
 def alternative_metrics(verdicts: Verdicts) -> dict[str, Any] | None:
@@ -21,7 +19,7 @@ def alternative_metrics(verdicts: Verdicts) -> dict[str, Any] | None:
     wrong = [v for v in verdicts.predictions if v.kind != CORRECT and v.overlapped]
     mended = 0
     for verdict in wrong:
-        first = (verdict.entity.scores.get("alternatives") or [])[:_ALTERNATIVES_READ]
+        first = (verdict.entity.scores.get("alternatives") or [])[:ALTERNATIVES_READ]
         readings = {(reading["start"], reading["end"], reading["label"]) for reading in first}
         mended += any(truth[:3] in readings for truth in verdict.overlapped)
     return {"wrong_entities": len(wrong), "right_in_first_3": share(mended, len(wrong))}

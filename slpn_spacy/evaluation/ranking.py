@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 
 def ranking(positive: np.ndarray, scores: np.ndarray) -> dict[str, Any]:
@@ -15,11 +14,19 @@ def ranking(positive: np.ndarray, scores: np.ndarray) -> dict[str, Any]:
             f"the task has one class: {positive.sum()} of {len(positive)} entities are positive"
         )
     else:
-        return {
-            "auroc": float(roc_auc_score(positive, scores)),
-            "aupr": float(average_precision_score(positive, scores)),
-        }
+        return _areas(positive, scores)
     return {"auroc": None, "aupr": None, "reason": reason}
+
+
+def _areas(positive: np.ndarray, scores: np.ndarray) -> dict[str, Any]:
+    """As scikit-learn gives them. Importing it would take longer than most evaluations."""
+    _, level = np.unique(-scores, return_inverse=True)
+    hits, sizes = np.bincount(level, positive), np.bincount(level)
+    found, others = np.cumsum(hits), sizes - hits
+    return {
+        "auroc": float(others @ (found - hits / 2) / (found[-1] * others.sum())),
+        "aupr": float(hits @ (found / np.cumsum(sizes)) / found[-1]),
+    }
 
 
 def share(part: float, whole: float) -> float | None:

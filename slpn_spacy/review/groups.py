@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..data.moving import near
 from ..data.records import Entity, Record
 from ..scoring.novelty import unpack_signature
 from .passages import Passage
@@ -34,13 +35,12 @@ class UnknownPhrases:
         self._phrases: dict[str, Phrase] = {}
 
     def add(self, passage: Passage) -> None:
-        if not passage.source.unknown:
-            return
-        record = passage.record()
-        for span in record.unknown or ():
-            if not span.scores.get("signature"):
+        start, end = passage.cut[:2]
+        for span in near(passage.source.unknown or (), start, end):
+            shown = Entity(max(span.start, start), min(span.end, end), span.label)
+            if shown.start >= shown.end or not span.scores.get("signature"):
                 continue
-            text = phrase_text(record, span)
+            text = phrase_text(passage.source, shown)
             signature = unpack_signature(span.scores["signature"])
             if text not in self._phrases:
                 self._phrases[text] = Phrase(text, passage.detached(), signature)
@@ -53,8 +53,8 @@ class UnknownPhrases:
     def groups(self) -> list[list[Phrase]]:
         """The largest group first, and in each the commonest phrase."""
         phrases = self._ranked()
-        if not phrases:
-            return []
+        if len(phrases) <= _PHRASES_PER_GROUP:
+            return [phrases] if phrases else []
         from sklearn.cluster import KMeans
         from sklearn.preprocessing import normalize
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..data.moving import part
-from ..data.records import UNKNOWN_LABEL, Entity, Record
+from ..data.records import ALTERNATIVES_READ, UNKNOWN_LABEL, Entity, Record
 from ..evaluation.overlap import uncovered
 from ..evaluation.queue import expected_errors, priority
 from ..text.passages import Cut, cut
 
 _LEAST_CONFIDENCE = 0.05
-_ALTERNATIVES_SHOWN = 3
 
 
 class Finding(NamedTuple):
@@ -64,7 +63,7 @@ class Passage:
         record = self.record()
         found = [span_fields(span) for span in record.missed or ()]
         for entity in record.entities:
-            found += (entity.scores.get("alternatives") or [])[:_ALTERNATIVES_SHOWN]
+            found += (entity.scores.get("alternatives") or [])[:ALTERNATIVES_READ]
         distinct = {(s["start"], s["end"], s["label"]): s for s in found}.values()
         likely = [s for s in distinct if s.get("confidence", 0) >= _LEAST_CONFIDENCE]
         return sorted(likely, key=lambda suggestion: -suggestion["confidence"])

@@ -20,6 +20,9 @@ from .misses import fit_misses
 from .promises import Promise, Trials, precision_trials
 from .truth import Truth
 
+_FEWEST_NAMES = 20
+"""Fewer show too little spread to set a scale by, and every other name would look strange."""
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -112,7 +115,10 @@ def fit_calibration(
     earlier: Calibration | None = None,
 ) -> tuple[Calibration, Outcomes]:
     """The model behind `proposal` must never have trained on its words."""
-    scales = method.fit_scales(proposal.tags, proposal.spans)
+    if earlier and len(set(proposal.words.keys[proposal.spans.starts])) < _FEWEST_NAMES:
+        scales = earlier.scales
+    else:
+        scales = method.fit_scales(proposal.tags, proposal.spans)
     contest = Contest.of(method, proposal, scales)
     spans = contest.candidates.spans
     right, judged = truth.right(spans, contest.candidates.labels), truth.judges(spans)

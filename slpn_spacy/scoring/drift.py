@@ -128,6 +128,7 @@ class Tally:
         excess = abs(now - before) / limit.clip(
             min=np.maximum(least, _LEAST_RELATIVE_CHANGE * before)
         )
+        excess[0] *= now[0] > before[0]  # Fewer new words make a text more like calibration's.
         excess[(since[1] < 30) | (freedom < 1)] = 0
         names = [*_SIGNALS, *(f"entities labelled {label}" for label in self.labels)]
         return list(map(Change, count(), names, before.tolist(), now.tolist(), excess.tolist()))

@@ -101,7 +101,8 @@ class Memory:
         ]
         distances, signature = map(np.concatenate, zip(*runs, strict=True))
         rarity = -self.log_counts.numpy()[keys % _WORD_BUCKETS].astype(np.float32)
-        return Novelty(*distances.T, rarity, signature)
+        label, entity, outside = distances.T
+        return Novelty(label, entity, outside, rarity, signature)
 
     @built_once
     def _runner(self) -> Runner:

@@ -8,6 +8,7 @@ from spacy.language import Language
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..data.records import Record
+from .recent_drift import RecentDrift
 
 _PATHS = ("/annotate", "/health", "/metrics")
 _OTHER = "other"
@@ -33,6 +34,8 @@ class Metrics:
         self._entities = self._counter("entities", "Entities found.", "label")
         self._doubted = self._counter("entities_needing_review", "Those not accepted.", "label")
         self.gauge("needs_review_share", "Of all entities since the start.", self._review_share)
+        self.drift = RecentDrift()
+        self.registry.register(self.drift)
 
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
         return Counter(f"slpn_{name}", meaning, labels, registry=self.registry)
@@ -71,12 +74,20 @@ class CountRequests:
         self._app, self._metrics = app, metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started = time.perf_counter()
+        started, answered = time.perf_counter(), False
+
+        def count(status: int) -> None:
+            self._metrics.add_request(scope["path"], status, time.perf_counter() - started)
 
         async def counting(message: Message) -> None:
+            nonlocal answered
             if message["type"] == "http.response.start":
-                seconds = time.perf_counter() - started
-                self._metrics.add_request(scope["path"], message["status"], seconds)
+                answered = True
+                count(message["status"])
             await send(message)
 
-        await self._app(scope, receive, counting)
+        try:
+            await self._app(scope, receive, counting)
+        finally:
+            if not answered:  # The 500 is sent from outside all middleware.
+                count(500)

@@ -33,7 +33,10 @@ class ServingAnnotator(Annotator):
 
     def lines(self, rows: Sequence[InputRow]) -> list[bytes]:
         self.metrics.batches.inc()
-        return [to_line(row).rstrip() for row in self(rows, TEXT)[0]]
+        outputs, tally = self(rows, TEXT)
+        if tally:
+            self.metrics.drift.add(tally)
+        return [to_line(row).rstrip() for row in outputs]
 
     def output_row(self, row: InputRow, text_field: str, result: Record | str) -> dict[str, Any]:
         self.metrics.add_result(result)

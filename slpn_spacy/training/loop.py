@@ -8,20 +8,18 @@ from typing import Any
 
 from spacy import util
 from spacy.language import Language
-from spacy.training import Example
-from spacy.training.loop import create_train_batches, train_while_improving
 from thinc.api import Config, fix_random_seed
 
 from ..components.loading import components, find_component
 from ..components.model import head_shim
 from ..data.records import Record, count_labels
 from ..errors import SlpnError
-from ..progress import track
 from ..text.tokenizer import TOKENIZER
-from . import variations  # noqa: F401
 from .calibrating import calibrate, check_cover_labels
 from .choosing_dev import choose_dev
+from .distilling import distil
 from .examples import may_skip_markup, private_blank, split_long, to_examples
+from .steps import run_steps, spacy_steps
 
 ENCODER = "components.slpn_ner.model.tok2vec"
 DEFAULT_METHOD = "slpn_plus"
@@ -66,16 +64,21 @@ def train_pipeline(
     epochs: int = DEFAULT_EPOCHS,
     steps: int | None = None,
     cover_labels: Sequence[str] | None = None,
+    fast: bool = False,
 ) -> Language:
     """Train on all of `train` for a set number of steps, then calibrate on `dev`.
 
     The last weights are kept, so dev has chosen nothing before it sets the threshold.
     """
+    if fast and util.dot_to_object(config, ENCODER)["@architectures"] != "slpn.Encoder.v1":
+        raise SlpnError("--fast needs a method with its own encoder. Use --layers with this one.")
     blank = private_blank(config)
     train, dev = choose_dev(split_long(train, blank), dev, seed_of(config))
     check_cover_labels(cover_labels, count_labels(dev))
     plan_steps(config, len(train), epochs, steps)
     nlp = optimize(config, train)
+    if fast:
+        distil(nlp, train)
     outcomes = calibrate(nlp, find_component(nlp), dev, train, cover_labels=cover_labels)
     nlp.meta["performance"] = {"ents_f": outcomes.proposed.f1}
     return nlp
@@ -95,12 +98,6 @@ def optimize(config: Config, train: Sequence[Record]) -> Language:
     return nlp
 
 
-def run_steps(steps: Iterator[Any], count: int) -> None:
-    for _, info, _ in track(steps, "Training", count + 1):
-        if not all(map(math.isfinite, info["losses"].values())):
-            raise SlpnError("Training diverged. Try a lower --learn-rate.")
-
-
 def training_steps(config: Config, train: Sequence[Record]) -> tuple[Language, Iterator[Any]]:
     """A new pipeline, and the steps that will train it."""
     fix_random_seed(seed_of(config))
@@ -110,24 +107,3 @@ def training_steps(config: Config, train: Sequence[Record]) -> tuple[Language, I
     for pipe in components(nlp):
         head_shim(pipe.model).cfg["cutting"]["skip_markup"] = may_skip_markup(train, blank)
     return nlp, spacy_steps(nlp, nlp.config, examples)
-
-
-def spacy_steps(
-    nlp: Language, config: Config, examples: Sequence[Example], frozen: Sequence[str] = ()
-) -> Iterator[Any]:
-    """spaCy's own training loop, without evaluations or checkpoints."""
-    settings = util.registry.resolve(config.interpolate()["training"])
-    return train_while_improving(
-        nlp,
-        settings["optimizer"],
-        create_train_batches(nlp, lambda _: examples, settings["batcher"], 0),
-        lambda: (0.0, {}),
-        dropout=settings["dropout"],
-        eval_frequency=settings["max_steps"],
-        accumulate_gradient=1,
-        patience=0,
-        max_steps=settings["max_steps"],
-        exclude=list(frozen),
-        annotating_components=[name for name in frozen if hasattr(nlp.get_pipe(name), "listeners")],
-        before_update=None,
-    )

@@ -1,6 +1,5 @@
 """Going on from a trained pipeline, with new labels if the data has them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,7 +16,7 @@ from ..components.model import head_shim, reading_choices
 from ..components.ner import SlpnNer
 from ..data.docbin import to_entities
 from ..data.records import Record, count_labels
-from ..encoders.transformer import middle_layer
+from ..encoders.transformer import layer_of, middle_layer
 from ..errors import SlpnError
 from ..heads.growing import carry_over
 from ..scoring.tags import TagSet
@@ -25,15 +24,15 @@ from ..text.tokenizer import TOKENIZER, with_markup
 from ..text.words import Words
 from .calibrating import calibrate, check_cover_labels
 from .examples import may_skip_markup, private_blank, split_long, to_examples
-from .loop import DEFAULT_EPOCHS, plan_steps, run_steps, seed_of, spacy_steps
+from .loop import DEFAULT_EPOCHS, plan_steps, seed_of
 from .old_and_new import Unmarked, divide
 from .remembering import remember
+from .steps import run_steps, spacy_steps
 
 _ADDED = "added_labels"
 """In the pipeline's meta: the labels that it learned after its first training."""
 _OLD_PER_NEW = 3
 """New passages are repeated until there are at most this many old ones for each."""
-_LAYER = re.compile(r"\.(\d+)\.")
 
 
 def resume_pipeline(
@@ -112,8 +111,7 @@ def _freeze_to_middle(pipe: SlpnNer) -> None:
     if encoder := own_encoder(pipe.model.get_ref("tok2vec")):
         middle = middle_layer(encoder.module.config.num_hidden_layers)
         for name, weight in encoder.module.named_parameters():
-            layer = _LAYER.search(name)
-            weight.requires_grad_(layer is not None and int(layer[1]) >= middle)
+            weight.requires_grad_((layer_of(name) or 0) >= middle)
 
 
 def _judged(nlp: Language, dev: Sequence[Record], unmarked: Unmarked) -> list[Record]:

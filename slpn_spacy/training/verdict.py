@@ -6,6 +6,9 @@ from ..scoring.calibration import Outcome, Outcomes
 from ..scoring.cover import CoverOutcome
 from ..scoring.promises import Trials
 
+_LOWEST_USEFUL = 0.5
+"""No lower target is offered in place of one that is out of reach."""
+
 
 def source_verdict(outcomes: Outcomes, *, correct: bool) -> str:
     source, corrected = outcomes.proposed, outcomes.corrected
@@ -26,7 +29,7 @@ def precision_verdict(outcome: Outcome, target: float) -> str:
             f"{_percent(target)} precision. That is {outcome.accepted(target):.0%} of them."
         )
     verdict = f"Every entity will need review: no threshold shows {_percent(target)} precision."
-    if promise.best and (share := outcome.accepted(promise.best)):
+    if promise.best >= _LOWEST_USEFUL and (share := outcome.accepted(promise.best)):
         verdict += (
             f" The highest target that the data supports is --target-precision {promise.best:g}, "
             f"which accepts {share:.0%} of the entities."
@@ -42,7 +45,7 @@ def recall_verdict(outcome: CoverOutcome, target: float) -> str:
             f"{outcome.hidden(threshold):.0%} of the words."
         )
     verdict = f"There will be no cover: the data cannot show {_percent(target)} recall."
-    if promise.best:
+    if promise.best >= _LOWEST_USEFUL:
         verdict += f" The highest target that it supports is --target-recall {promise.best:g}."
     return f"{verdict} {_shortfall(outcome.trials, target, outcome.gold)}"
 

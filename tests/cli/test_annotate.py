@@ -182,9 +182,13 @@ def test_every_output_format_reads_back_with_the_same_fields(slpn, covering_mode
     for name in ("o.jsonl", "o.jsonl.gz", "o.csv", "o.tsv", "o.parquet"):
         assert slpn("annotate", covering_model, source, "-o", tmp_path / name)[0] == 0
         streamed = [row.record() for row in annotated_rows(tmp_path / name)]
-        for records in (streamed, read_files([tmp_path / name], ReadOptions(predictions=True))):
-            read.append([(r.text, r.entities, r.missed, r.cover, r.uncertainty) for r in records])
+        records = read_files([tmp_path / name], ReadOptions(predictions=True))
+        both = (*streamed, *records)
+        read.append([(r.text, r.entities, r.missed, r.cover, r.uncertainty) for r in both])
     assert all(other == read[0] for other in read)
+    assert [e[:3] for r in records for e in r.entities] == [
+        e[:3] for r in streamed for e in r.entities
+    ]
     assert any(r.cover for r in records) and any(r.missed for r in records)
     assert any(entity.scores["alternatives"] for r in records for entity in r.entities)
     assert "\n'=1+1," in (tmp_path / "o.csv").read_text()

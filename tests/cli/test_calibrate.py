@@ -90,3 +90,10 @@ def test_labels_limit_the_cover_and_last_through_calibrating_again(calibrate, sp
 def test_a_recall_that_cannot_be_kept_fails_at_load_time(model):
     with pytest.raises(SlpnError, match=r"at most 0\.\d+"):
         spacy.load(model, config={"components.slpn_ner.target_recall": 0.999})
+
+
+def test_a_few_names_do_not_make_every_other_look_strange(calibrate, nlp):
+    few = [Record(f"thai food for table {n}", [Entity(0, 4, "Cuisine")]) for n in range(3)]
+    again, printed = calibrate(few)
+    assert [e._.vacuity for e in again(QUERY).ents] == [e._.vacuity for e in nlp(QUERY).ents]
+    assert "--target-precision" not in printed

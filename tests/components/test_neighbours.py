@@ -35,7 +35,7 @@ def train(nlp, split, steps=100, **options):
     for step in range(steps):
         start = step * 16 % 544
         nlp.update([empty, *examples[start : start + 16]], sgd=optimizer, **options)
-    return calibrate(nlp, nlp.get_pipe("slpn_ner"), split.dev, split.train).f1
+    return calibrate(nlp, nlp.get_pipe("slpn_ner"), split.dev, split.train).proposed.f1
 
 
 @pytest.fixture(scope="module")
@@ -124,4 +124,4 @@ def test_a_second_component_overwrites_nothing(nlp, model):
     nlp.add_pipe("slpn_ner", name="second", source=other)
     doc = nlp(QUERY)
     assert scored(doc) == scored(before)
-    assert set(doc.spans) == {"slpn_unknown", "other_unknown"}
+    assert set(doc.spans) == {"slpn_unknown", "slpn_missed", "other_unknown", "other_missed"}

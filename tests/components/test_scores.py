@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 
 from slpn_spacy.data.records import MEASURES, SCORES
 from slpn_spacy.scoring.measures import dirichlet_measures
+from slpn_spacy.training.calibrating import untrained
 
 from ..support import QUERY, same_scores, scored
 
@@ -35,7 +36,8 @@ def test_entities_have_plain_scores_that_follow_from_alpha(nlp):
 
 
 def test_vacuity_reads_plainly_on_dev(nlp, split):
-    vacuity = [e._.vacuity for doc in nlp.pipe(r.text for r in split.dev) for e in doc.ents]
+    docs = nlp.pipe(record.text for record in untrained(nlp, split.dev))
+    vacuity = [entity._.vacuity for doc in docs for entity in doc.ents]
     assert np.median(vacuity) == pytest.approx(0.01, abs=0.001)
 
 

@@ -1,5 +1,6 @@
 import json
 import logging
+import math
 import re
 import socket
 import urllib.error
@@ -17,15 +18,13 @@ from .support import HeldModel, await_queue, metric, post
 SECRET = "zq" + "secret"
 
 
-def leaves(value, path=()):
+def leaves(value, near, path=()):
     if isinstance(value, dict | list) and value:
         items = value.items() if isinstance(value, dict) else enumerate(value)
-        return {k: v for key, item in items for k, v in leaves(item, (*path, key)).items()}
-    return (
-        {}
-        if path[-1] == "signature"
-        else {path: value if isinstance(value, float) else repr(value)}
-    )
+        return {k: v for key, item in items for k, v in leaves(item, near, (*path, key)).items()}
+    if isinstance(value, float):
+        value = pytest.approx(value, rel=1e-3, abs=1e-4) if near else value
+    return {} if path[-1] == "signature" else {path: value}
 
 
 def test_rows_are_those_of_annotate(serving, slpn, model, texts, write, tmp_path):
@@ -34,7 +33,7 @@ def test_rows_are_those_of_annotate(serving, slpn, model, texts, write, tmp_path
     slpn("annotate", model, write("in.jsonl", [{"text": t} for t in texts]), "-o", output)
     client = serving()
     rows = post(client, *texts).json()["results"]
-    assert leaves(rows) == pytest.approx(leaves(read_jsonl(output)), rel=1e-3, abs=1e-4)
+    assert leaves(rows, near=False) == leaves(read_jsonl(output), near=True)
     assert ["slpn_error" in row for row in rows] == [False] * (len(texts) - 1) + [True]
     assert post(client).json() == {"results": []}
 
@@ -141,17 +140,19 @@ def test_a_bad_text_fails_alone_and_reaches_no_log_or_metric(
         return predict(docs)
 
     def crashing(rows):
-        raise RuntimeError(SECRET) from ValueError(SECRET)
+        if rows[0].fields["text"] == f"crash {SECRET}":
+            raise RuntimeError(SECRET) from ValueError(SECRET)
+        return annotator.lines(rows)
 
     monkeypatch.setattr(pipe, "predict", failing)
     monkeypatch.setattr(annotator.nlp, "max_length", 100)
     caplog.set_level(logging.DEBUG)
     with private_logs():
-        client = serving()
+        client = serving(crashing)
         rows = post(client, QUERY, SECRET, "a " * 51, QUERY, params={"q": SECRET}).json()["results"]
         assert client.request(SECRET, f"/{SECRET}?{SECRET}").status_code == 404
-        assert post(crashed := serving(crashing), SECRET).status_code == 500
-        assert crashed.get("/health").status_code == 200
+        assert post(client, f"crash {SECRET}", headers={"Connection": "close"}).status_code == 500
+        assert client.get("/health").status_code == 200
     assert ["slpn_error" in row for row in rows] == [False, True, True, False]
     assert rows[0]["spans"]
     assert metric(client, "slpn_failed_texts_total") == 2
@@ -182,3 +183,16 @@ def test_the_docs_need_no_network_and_describe_the_rows(serving):
     fields = answer["properties"]["results"]["items"]["properties"]
     assert set(fields) == {*row, "slpn_error"}
     assert set(fields["spans"]["items"]["properties"]) == set(row["spans"][0])
+
+
+def test_drift_is_of_recent_text(serving, split, monkeypatch):
+    monkeypatch.setattr("slpn_spacy.serve.recent_drift.WINDOW_WORDS", 500)
+    client, familiar = serving(), [record.text for record in split.dev]
+    assert math.isnan(metric(client, "slpn_drift"))
+    readings = []
+    for texts in (familiar, ["Shares of ACME Corp. fell 12% on Monday."] * 80, familiar):
+        for _ in range(3):
+            post(client, *texts)
+        readings.append(metric(client, "slpn_drift"))
+    assert readings == [0, 1, 0]
+    assert metric(client, "slpn_drift_signal", signal="entities per word") < 1

@@ -9,10 +9,12 @@ from spacy.training import Example
 from typer.testing import CliRunner
 
 from slpn_spacy import SlpnError
+from slpn_spacy.components.encoder import own_encoder
 from slpn_spacy.components.gold import gold_tags
 from slpn_spacy.data.formats import docbin
 from slpn_spacy.data.records import MEASURES, SCORES, Entity, Record
 from slpn_spacy.text.words import Words
+from slpn_spacy.training.distilling import distil
 from slpn_spacy.training.examples import batch_by_length, split_long, to_examples
 from slpn_spacy.training.loop import ENCODER, train_pipeline
 from slpn_spacy.training.optimizer import build_adamw
@@ -125,3 +127,26 @@ def test_fused_adamw_matches_pytorch():
         theirs.step()
         weights, _ = ours((0, "W"), weights, gradient, lr_scale=3.0)
     np.testing.assert_allclose(weights, reference.detach(), atol=1e-5)
+
+
+def test_fast_keeps_half_the_layers(slpn, encoder, split, write_records, tmp_path):
+    data, output = write_records("train.jsonl", split.train), tmp_path / "fast"
+    options = ["-o", output, "--encoder", encoder, "--steps", 100, "--learn-rate", 0.002, "--fast"]
+    assert slpn("train", data, *options)[0] == 0
+    nlp = spacy.load(output)
+    saved = own_encoder(nlp.get_pipe("slpn_ner").model.get_ref("tok2vec"))
+    assert saved.layers == saved.cfg["config"]["num_hidden_layers"] == 1
+    assert nlp.meta["performance"]["ents_f"] > 0.5 and nlp(QUERY).ents[0]._.confidence > 0
+    assert "own encoder" in slpn("train", data, *options, "--method", "slpn_plus_shared")[1]
+
+
+def test_distilling_keeps_the_vectors_near_the_teachers(model, split, texts, monkeypatch):
+    def distance(weight):
+        monkeypatch.setattr("slpn_spacy.components.model._TEACHER_WEIGHT", weight)
+        nlp = spacy.load(model, config={"training.max_steps": 40})
+        layer, docs = nlp.get_pipe("slpn_ner").model.get_ref("tok2vec"), [*map(nlp.make_doc, texts)]
+        before = np.concatenate(layer.predict(docs))
+        distil(nlp, split.train)
+        return np.square(np.concatenate(layer.predict(docs)) - before).mean()
+
+    assert distance(5.0) < distance(0.0) / 2

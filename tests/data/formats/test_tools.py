@@ -177,7 +177,9 @@ def test_label_studios_conll_keeps_a_label_with_a_space(write):
     assert found(read_files([path])) == [("Tova Brenk", "PER"), ("Osk", "Big City")]
 
 
-@pytest.mark.parametrize("spans", [[[0, 9, "PER"], [16, 18, "LOC"]], [[0, 2, "PER"], [3, 4, "LOC"]]])
+@pytest.mark.parametrize(
+    "spans", [[[0, 9, "PER"], [16, 18, "LOC"]], [[0, 2, "PER"], [3, 4, "LOC"]]]
+)
 def test_inclusive_ends_and_token_offsets_are_refused_until_confirmed(spans, write):
     path = write("a.jsonl", [{"text": TEXT, "entities": spans}] * 3)
     with pytest.raises(SlpnError, match=r"6 of its 6 spans cut a word.*--input-format spans"):
