@@ -35,7 +35,7 @@ from . import peers
 from .command_speed import commands
 from .documents import update_documents
 from .runs import RESULTS, Run, corpus, left_out, save_json
-from .small_models import one_layer, over_encoder, with_labels
+from .small_models import over_encoder, with_labels
 from .speed_tables import STOCK, speed_tables
 
 _ROUNDS = 3
@@ -76,8 +76,7 @@ def _articles() -> list[str]:
 
 def _compare(ours: Run, systems: dict[str, tuple[str, Path]], part: int = 1) -> dict[str, Any]:
     """On one `part`-th of the inputs."""
-    test = ours.split.test[::part]
-    texts = [record.text for record in test]
+    texts = [record.text for record in ours.split.test[::part]]
     inputs = {
         "queries": texts,
         "articles": _articles()[: _ARTICLES // part],
@@ -85,11 +84,8 @@ def _compare(ours: Run, systems: dict[str, tuple[str, Path]], part: int = 1) -> 
     }
 
     def measure(name: str) -> dict[str, float]:
-        kind, folder = systems[name]
-        result = _probe(kind, folder, **inputs)
-        if (found := result.pop("entities")) and part == 1:
-            predicted = [Record("", [Entity(*entity) for entity in row]) for row in found]
-            result["f1"] = paper_metrics(partition(test, predicted, left_out(ours.dataset)))["f1"]
+        result = _probe(*systems[name], **inputs)
+        del result["entities"]
         return result
 
     return _in_turns(measure, systems)
@@ -101,6 +97,19 @@ def _beside_stock(ours: Run) -> dict[str, tuple[str, Path]]:
         "slpn_plus --fast": ("spacy", replace(ours, fast=True).folder()),
         STOCK: ("spacy", peers.stock_pipeline(ours, transformer=True)),
     }
+
+
+def accuracy(ours: Run) -> dict[str, float]:
+    """F1 of the peers, trained on our data for our number of steps."""
+    test, scores = ours.split.test, {}
+    for name, (kind, folder) in {
+        STOCK: ("spacy", peers.stock_pipeline(ours, transformer=True, trained=True)),
+        "spaCy CNN ner": ("spacy", peers.stock_pipeline(ours, transformer=False, trained=True)),
+    }.items():
+        found = _probe(kind, folder, queries=[record.text for record in test])["entities"]
+        predicted = [Record("", [Entity(*entity) for entity in row]) for row in found]
+        scores[name] = paper_metrics(partition(test, predicted, left_out(ours.dataset)))["f1"]
+    return scores
 
 
 def inference(ours: Run) -> dict[str, Any]:
@@ -120,11 +129,12 @@ def avx2(ours: Run) -> dict[str, Any]:
 
 
 def encoders(ours: Run) -> dict[str, Any]:
-    def pair(encoder: str) -> dict[str, tuple[str, Path]]:
-        stock = peers.stock_pipeline(replace(ours, encoder=encoder), transformer=True, steps=2)
-        return {"slpn_plus": ("spacy", over_encoder(ours, encoder)), STOCK: ("spacy", stock)}
+    def systems(encoder: str) -> dict[str, tuple[str, Path]]:
+        stock = peers.stock_pipeline(replace(ours, encoder=encoder), transformer=True)
+        folder = over_encoder(ours, encoder)
+        return {"int8": ("spacy", folder), "float32": ("float32", folder), STOCK: ("spacy", stock)}
 
-    return {Path(name).name: _compare(ours, pair(name), 6) for name in _BASE_ENCODERS}
+    return {Path(name).name: _compare(ours, systems(name), 12) for name in _BASE_ENCODERS}
 
 
 def costs(ours: Run) -> dict[str, float]:
@@ -173,13 +183,7 @@ def long_documents(ours: Run) -> dict[str, Any]:
     return {str(n): _probe("spacy", ours.folder(), text=[text[:n]]) for n in (50_000, 500_000)}
 
 
-def memory(ours: Run) -> dict[str, float]:
-    """Peak memory along a million queries, each with a word never seen before."""
-    command = [sys.executable, "-m", "scripts.stream", str(one_layer(ours))]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-
-
-_USUAL = (inference, encoders, costs, training, long_documents, commands, memory)
+_USUAL = (accuracy, inference, encoders, costs, training, long_documents, commands)
 PARTS: dict[str, Callable[[Run], Any]] = {part.__name__: part for part in (*_USUAL, avx2)}
 
 

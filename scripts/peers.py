@@ -1,4 +1,4 @@
-"""What `slpn_ner` is timed against, each trained on the same data for the same steps."""
+"""What `slpn_ner` is timed against."""
 
 from pathlib import Path
 from typing import Any
@@ -18,11 +18,14 @@ _CNN_RATE = 0.002
 
 
 def stock_config(run: Run, *, transformer: bool, steps: int | None = None) -> Config:
-    """What `spacy init config` writes for `ner`, with our batches and learning-rate schedule."""
+    """What `spacy init config` writes for `ner`, with our batch size and rate schedule."""
     config = init_config(pipeline=["ner"], gpu=transformer, silent=True)
     ours = run.config()["training"]
     config["system"]["gpu_allocator"] = None
-    config["training"]["batcher"] = ours["batcher"]
+    config["training"]["batcher"] = {
+        "@batchers": "slpn.batch_by_length.v1",
+        "size": ours["batcher"]["size"],
+    }
     config["training"]["optimizer"]["learn_rate"] = ours["optimizer"]["learn_rate"]
     if transformer:
         config["components"]["transformer"]["model"]["name"] = run.encoder
@@ -32,11 +35,13 @@ def stock_config(run: Run, *, transformer: bool, steps: int | None = None) -> Co
     return config
 
 
-def stock_pipeline(run: Run, *, transformer: bool, steps: int | None = None) -> Path:
-    folder = Path("training/benchmark") / (Path(run.encoder).name if transformer else "cnn")
+def stock_pipeline(run: Run, *, transformer: bool, trained: bool = False) -> Path:
+    """Its speed does not depend on its weights, so by default it barely trains."""
+    name = Path(run.encoder).name if transformer else "cnn"
+    folder = Path("training/benchmark") / f"{name}-{'trained' if trained else 'stock'}"
     if not folder.exists():
-        config = stock_config(run, transformer=transformer, steps=steps)
-        save_pipeline(optimize(config, run.split.train), folder)
+        config = stock_config(run, transformer=transformer, steps=None if trained else 1)
+        save_pipeline(optimize(config, run.split.train[: None if trained else 64]), folder)
     return folder
 
 

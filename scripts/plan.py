@@ -20,7 +20,6 @@ LABELS_IN_TURN = {
     ),
     "wikigold": ("LOC", "MISC", "ORG", "PER"),
 }
-FAST_CORPORA = (MIT_CORPORA[0], "wikigold")
 SHARED = "slpn_plus_shared"
 PAPER_ENCODER = "FacebookAI/roberta-base"
 PAPER_ENCODER_METHODS = ("slpn", "slpn_plus")
@@ -68,5 +67,5 @@ def all_runs(seeds: Sequence[int], encoder: str) -> Iterator[Run]:
     yield from map(paper_encoder_run, PAPER_ENCODER_METHODS)
     yield from runs_in_turn(encoder)
     yield Run(MIT_CORPORA[0], SHARED, encoder=encoder)
-    yield from (Run(dataset, "slpn_plus", encoder=encoder, fast=True) for dataset in FAST_CORPORA)
+    yield Run(MIT_CORPORA[0], "slpn_plus", encoder=encoder, fast=True)
     yield Run("wnut17", "slpn_plus", encoder=encoder)

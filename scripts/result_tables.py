@@ -14,7 +14,6 @@ from slpn_spacy.evaluation.paper import PARTITIONS
 
 from .documents import markdown
 from .plan import (
-    FAST_CORPORA,
     PAPER_ENCODER_METHODS,
     SHARED,
     VARIANTS,
@@ -235,11 +234,10 @@ class ResultTables:
 
     def _distilled(self) -> str:
         rows = {
-            (_title(dataset), name): _stored(Run(dataset, "slpn_plus", 0, self._encoder, fast=fast))
-            for dataset in FAST_CORPORA
-            for name, fast in (("default", False), ("`--fast`", True))
+            (name,): _stored(Run(MIT_CORPORA[0], "slpn_plus", 0, self._encoder, fast=fast))
+            for name, fast in (("The default", False), ("`--fast`", True))
         }
-        return _measures(["Corpus", "Pipeline"], rows)
+        return _measures(["Restaurant"], rows)
 
     def _labels_in_turn(self) -> str:
         paths = {name: _PATHS[name] for name in _IN_TURN}

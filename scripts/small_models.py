@@ -28,8 +28,9 @@ def one_layer(ours: Run) -> Path:
 
 def over_encoder(ours: Run, encoder: str) -> Path:
     train, dev, _ = ours.split
-    each = replace(ours, encoder=encoder, overrides={"training.optimizer.learn_rate.peak": 1e-4})
-    return _trained(f"{Path(encoder).name}-ours", each, (train[:3000], dev), 120)
+    settings = {"training.optimizer.learn_rate.peak": 1e-4, f"{ENCODER}.precision": "int8"}
+    each = replace(ours, encoder=encoder, overrides=settings)
+    return _trained(f"{Path(encoder).name}-ours", each, (train[:400], dev[:150]), 60)
 
 
 def with_labels(ours: Run, count: int) -> Path:

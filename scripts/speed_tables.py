@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from slpn_spacy.display.tables import percent
 
 from .documents import markdown
-from .runs import RESULTS
+from .runs import MIT_CORPORA, RESULTS, Run
 
 STOCK = "spaCy transformer + ner"
 _SPEEDS = ["Queries, words/s", "Articles, words/s", "One query, ms"]
@@ -20,11 +21,19 @@ def _speeds(row: dict[str, float], stock: dict[str, float]) -> list[str]:
     ]
 
 
-def _inference(systems: dict[str, Any]) -> str:
+def _f1(results: dict[str, Any]) -> dict[str, float]:
+    """The peers', and that of our stored runs on the same split."""
+    ours = Run(MIT_CORPORA[0], "slpn_plus", encoder=results["encoder"])
+    runs = {"slpn_plus": ours, "slpn_plus --fast": replace(ours, fast=True)}
+    stored = {name: result["paper"]["f1"] for name, run in runs.items() if (result := run.result())}
+    return results.get("accuracy", {}) | stored
+
+
+def _inference(systems: dict[str, Any], f1: dict[str, float]) -> str:
     rows = [
         [
             name,
-            percent(row.get("f1")),
+            percent(f1.get(name)),
             *_speeds(row, systems[STOCK]),
             f"{row['load_seconds']:.1f}",
             f"{row['peak_megabytes']:,.0f}",
@@ -41,7 +50,9 @@ def _avx2(systems: dict[str, Any]) -> str:
 
 def _encoders(encoders: dict[str, Any]) -> str:
     rows = (
-        [name, *_speeds(systems["slpn_plus"], systems[STOCK])] for name, systems in encoders.items()
+        [f"{name}, {precision}", *_speeds(systems[precision], systems[STOCK])]
+        for name, systems in encoders.items()
+        for precision in ("int8", "float32")
     )
     return markdown(["`slpn_plus` over", *_SPEEDS], rows)
 
@@ -54,11 +65,13 @@ def _costs(costs: dict[str, float]) -> str:
 
 
 def _headline(results: dict[str, Any]) -> str:
-    ours, stock = (results["inference"][name] for name in ("slpn_plus", STOCK))
+    names, f1 = ("slpn_plus", "slpn_plus --fast", STOCK), _f1(results)
+    ours, fast, stock = (results["inference"][name]["queries"] for name in names)
+    own_f1, fast_f1, stock_f1 = (percent(f1.get(name)) for name in names)
     return (
-        f"On {results['machine']}, it tags {ours['queries']:,.0f} words a second with every score: "
-        f"{ours['queries'] / stock['queries']:.1f} times the stock `ner` over the same encoder, at "
-        f"an F1 of {percent(ours['f1'])} against {percent(stock['f1'])}.\n"
+        f"On {results['machine']}, it tags {ours:,.0f} words a second with every score. That is "
+        f"{ours / stock:.1f} times the stock `ner` over the same encoder, at an F1 of {own_f1} "
+        f"against {stock_f1}. `slpn train --fast` gives {fast / stock:.1f} times, at {fast_f1}.\n"
     )
 
 
@@ -75,12 +88,6 @@ def _long_documents(sizes: dict[str, Any]) -> str:
     return markdown(["Characters", "Words/s", "Peak MB"], rows)
 
 
-def _memory(readings: dict[str, float]) -> str:
-    return markdown(
-        ["Queries", "Peak MB"], ([f"{int(n):,}", f"{mb:,.0f}"] for n, mb in readings.items())
-    )
-
-
 def _commands(timings: list[list[Any]]) -> str:
     rows = (
         [f"`{command}`", f"{count:,}", f"{seconds:.1f}", f"{megabytes:,.0f}"]
@@ -92,13 +99,11 @@ def _commands(timings: list[list[Any]]) -> str:
 def speed_tables() -> dict[str, str]:
     results = json.loads((RESULTS / "speed.json").read_bytes())
     makers: list[Callable[[Any], str]] = [
-        _inference,
         _training,
         _long_documents,
         _avx2,
         _encoders,
         _costs,
-        _memory,
         _commands,
     ]
     parts = {maker.__name__[1:]: maker for maker in makers}
@@ -108,6 +113,7 @@ def speed_tables() -> dict[str, str]:
         if p in results
     }
     if "inference" in results:
+        tables["speed-inference"] = _inference(results["inference"], _f1(results))
         tables["speed-headline"] = _headline(results)
     return tables | {
         "speed-machine": f"Measured on {results['machine']}, with {results['encoder']}.\n"

@@ -81,5 +81,6 @@ class ModuleShim(Shim):
 
     def from_bytes(self, data: bytes) -> "ModuleShim":
         message = srsly.msgpack_loads(data)
+        del data  # It is as large as the weights.
         self.reset(upgrade_settings(message["cfg"]), safetensors.torch.load(message["weights"]))
         return self

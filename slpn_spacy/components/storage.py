@@ -50,7 +50,13 @@ class StoredPipe(TrainablePipe):
         return {"model": self.model.to_bytes()}
 
     def load_parts(self, parts: dict[str, bytes]) -> None:
-        self.model.from_bytes(parts["model"])
+        """As Thinc's `from_bytes`, but each copy of the weights goes once the next is made."""
+        message = srsly.msgpack_loads(parts.pop("model"))
+        saved, message["shims"] = message["shims"], [[] for _ in message["shims"]]
+        self.model.from_dict(message)
+        for node, blobs in zip(self.model.walk(), saved, strict=True):
+            for shim in node.shims[: len(blobs)]:
+                shim.from_bytes(blobs.pop(0))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(_pack(self.labels, self.parts()))

@@ -44,6 +44,8 @@ def layer_of(weight_name: str) -> int | None:
 @cache
 def cpu_has_bfloat16() -> bool:
     """Without these instructions, bfloat16 is many times slower than float32."""
+    if not hasattr(torch.cpu, "get_capabilities"):  # As in PyTorch 2.7.
+        return torch.cpu._is_avx512_bf16_supported()
     found = torch.cpu.get_capabilities()
     return bool(found.get("amx_bf16") or found.get("avx512_bf16"))
 

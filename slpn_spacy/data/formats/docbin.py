@@ -36,7 +36,7 @@ def read(file: AnnotationFile, options: ReadOptions) -> Iterator[Record]:
         docs.user_data = []
     for number, (doc, data) in enumerate(zip_longest(docs.get_docs(Vocab()), packed), 1):
         record = annotated_record(doc, f"{file.name}, document {number}", options)
-        record.document = documents.get(data)
+        record.document = documents.get(data or b"")
         yield record
 
 
