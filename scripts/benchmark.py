@@ -162,7 +162,7 @@ def costs(ours: Run) -> dict[str, float]:
 
 
 def training(ours: Run) -> dict[str, float]:
-    """Words per second over the same batches."""
+    """Words per second."""
     configs = {
         "slpn_plus": ours.config(),
         STOCK: peers.stock_config(ours, transformer=True),

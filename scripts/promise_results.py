@@ -28,7 +28,7 @@ from .runs import Run, save_json
 
 _STORED = RESULTS / "promises.json"
 _SEEDS = {"wikigold": (0, 1, 2), "wnut17": (0,)}
-_TARGETS = (0.95, 0.98)
+_RECALLS, _PRECISIONS = (0.95, 0.98), (0.9, 0.8)
 _SHARED_LABELS = {"PER": "PER", "LOC": "LOC", "ORG": "ORG", "person": "PER", "location": "LOC"}
 _SHARED_LABELS |= {"group": "ORG", "corporation": "ORG"}
 _MASKING = {
@@ -67,7 +67,7 @@ def masking(each: Run) -> dict[str, Any]:
         "Presidio": hiding_metrics(test, list(map(_by_presidio, test)), documents)["entities"],
         "`doc.ents`": plain["entities"],
     }
-    for target in _TARGETS:
+    for target in _RECALLS:
         pipe.target_recall, name = target, f"The cover, at {target}"
         rows[name] = None
         if target <= pipe.calibration.cover.promise.best:
@@ -75,15 +75,19 @@ def masking(each: Run) -> dict[str, Any]:
     return rows
 
 
-def acceptance(nlp: Language, gold: Sequence[Record]) -> dict[str, float]:
-    """Counts over the predictions of labels that both corpora have."""
-    counts = dict.fromkeys(("entities", "right", "accepted", "accepted_right"), 0.0)
+def acceptance(nlp: Language, gold: Sequence[Record]) -> dict[str, list[float]]:
+    """Of the predictions of labels that both corpora have, how many there are and are right: of
+    all, and of those accepted at each target."""
+    rows = []
     for truth, guess in zip(gold, predict_records(nlp, gold), strict=True):
         wanted = {entity[:3] for entity in _shared(truth).entities}
-        for entity in _shared(guess).entities:
-            right, accepted = entity[:3] in wanted, not entity.scores["needs_review"]
-            for name, value in zip(counts, (1, right, accepted, right * accepted), strict=True):
-                counts[name] += value
+        rows += [(e.scores["confidence"], e[:3] in wanted) for e in _shared(guess).entities]
+    confidence, right = np.array(rows).T
+    pipe, counts = find_component(nlp), {"all": [len(right), right.sum()]}
+    for target in _PRECISIONS:
+        pipe.target_precision = target
+        accepted = right[confidence >= pipe.threshold]
+        counts[f"{target:.0%}"] = [len(accepted), accepted.sum()]
     return counts
 
 
@@ -98,10 +102,12 @@ def _masking_row(runs: list[Any]) -> list[str]:
     return [f"{len(kept)} of {len(runs)}", *means]
 
 
-def _acceptance_row(runs: list[dict[str, float]]) -> list[str]:
-    entities, right, accepted, accepted_right = (sum(r[key] for r in runs) for key in runs[0])
-    precision = accepted_right / accepted if accepted else None
-    return [f"{entities:,.0f}", *map(percent, (right / entities, accepted / entities, precision))]
+def _acceptance_row(runs: list[dict[str, list[float]]]) -> list[str]:
+    (entities, right), *targets = np.sum([list(counts.values()) for counts in runs], axis=0)
+    shares = [right / entities]
+    for accepted, good in targets:
+        shares += [accepted / entities, good / accepted if accepted else None]
+    return [f"{entities:,.0f}", *map(percent, shares)]
 
 
 def promise_tables() -> dict[str, str]:
@@ -116,7 +122,8 @@ def promise_tables() -> dict[str, str]:
         for trained, tests in stored["shift"].items()
         for tested, runs in tests.items()
     ]
-    columns = ["Entities", "Precision of all", "Accepted", "Precision of the accepted"]
+    columns = ["Entities", "Precision of all"]
+    columns += [name for p in _PRECISIONS for name in (f"Accepted at {p:.0%}", "Their precision")]
     return {
         "masking": markdown(["Corpus", "Mask", "Seeds", *_MASKING], masks),
         "shift": markdown(["Trained on", "Run on", *columns], shifts),

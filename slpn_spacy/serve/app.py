@@ -25,7 +25,7 @@ def make_app(batcher: Batcher, metrics: Metrics, limits: Limits) -> FastAPI:
         # OpenTelemetry would be given query strings and the messages of exceptions.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.add_middleware(CountRequests, metrics)
+    app.add_middleware(CountRequests, metrics=metrics)
     app.add_middleware(DrainRefusedBody)
     metrics.gauge("queued_requests", "Requests that await an answer.", lambda: batcher.requests)
 

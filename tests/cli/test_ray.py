@@ -17,6 +17,7 @@ import pytest
 
 from ..support import read_jsonl
 
+pytest.importorskip("ray")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds workers through /proc")
 
 START_CLUSTER = """

@@ -2,7 +2,6 @@ import csv
 import json
 
 import pytest
-from label_studio_sdk.label_interface import LabelInterface
 
 from slpn_spacy.data.read import read_files
 
@@ -71,7 +70,8 @@ def test_csv_is_safe_in_a_spreadsheet_and_reads_back(slpn, annotated, tmp_path):
 
 def test_label_studio_accepts_the_tasks_and_its_export_reads_back(slpn, annotated, tmp_path, write):
     assert slpn("review", annotated, "-o", tmp_path / "q.json", "--top", 3)[0] == 0
-    interface = LabelInterface((tmp_path / "q.config.xml").read_text(encoding="utf-8"))
+    sdk = pytest.importorskip("label_studio_sdk.label_interface")
+    interface = sdk.LabelInterface((tmp_path / "q.config.xml").read_text(encoding="utf-8"))
     interface.validate()
     tasks = json.loads((tmp_path / "q.json").read_bytes())
     assert all(interface.validate_task({"data": task["data"]}) for task in tasks)
