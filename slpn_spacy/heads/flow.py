@@ -8,6 +8,8 @@ from torch.nn.functional import pad, softplus
 
 _NEAREST = 1e-4
 """Rounding can make a squared distance negative, and its root has no slope at zero."""
+_DENSITIES_AT_ONCE = 2**17
+"""With many classes, more would not stay in the processor's cache."""
 
 
 class RadialFlows(nn.Module):
@@ -42,7 +44,9 @@ class RadialFlows(nn.Module):
         moves z to z + t (z - z₀), and by Stewart's theorem its squared distance to any c becomes
         (1 + t) (|z - c|² + t |z - z₀|²) - t |z₀ - c|². So no point is held once for every class.
         """
-        width = points.shape[1]
+        rows, width = max(1, _DENSITIES_AT_ONCE // self.centers.shape[1]), points.shape[1]
+        if points.is_cpu and len(points) > rows:
+            return torch.cat([self(part) for part in points.split(rows)])
         alphas = softplus(self.alphas).flatten(1)
         betas = softplus(self.betas).flatten(1) - alphas
         anchors = pad(self.centers[:, :, 0], (0, 0, 0, 0, 0, 1))  # The origin comes last.

@@ -160,8 +160,11 @@ class Lattice:
 
 def label_scores(scores: Floats, spans: Spans) -> Floats:
     """The summed score of tagging each span as each label, `(spans, labels)`."""
-    role = np.full(len(spans.words), INSIDE)
-    role[spans.offsets + spans.lengths - 1] = END
-    role[spans.offsets] = np.where(spans.lengths == 1, SINGLE, BEGIN)
-    chosen = TagSet.of(scores).by_role(scores)[spans.words, role]
-    return np.add.reduceat(chosen, spans.offsets, axis=0)
+    roles, lengths = TagSet.of(scores).by_role(scores), spans.lengths
+    totals = roles[spans.starts, np.where(lengths == 1, SINGLE, BEGIN)]
+    longer, step = np.flatnonzero(lengths > 1), 1
+    while len(longer):
+        ends = lengths[longer] == step + 1
+        totals[longer] += roles[spans.starts[longer] + step, np.where(ends, END, INSIDE)]
+        longer, step = longer[~ends], step + 1
+    return totals

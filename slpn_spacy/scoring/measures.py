@@ -5,7 +5,8 @@ from scipy.special import entr
 
 from ..arrays import Floats
 
-_SPANS_AT_ONCE = 1024
+_PAIRS_AT_ONCE = 2**15
+"""Of beliefs: few enough to stay in the processor's cache."""
 
 
 def dirichlet_measures(alpha: Floats) -> dict[str, Floats]:
@@ -39,11 +40,14 @@ def dissonance(beliefs: Floats) -> Floats:
 
     Bal(a, b) = 1 - |a - b| / (a + b), which equals 2 min(a, b) / (a + b).
     """
-    if len(beliefs) > _SPANS_AT_ONCE:  # Each takes memory quadratic in the classes.
-        return np.concatenate([dissonance(half) for half in np.array_split(beliefs, 2)])
-    own = beliefs[:, :, None]
-    others = beliefs[:, None, :] * (1 - np.eye(beliefs.shape[1]))
-    tiny = np.finfo(beliefs.dtype).tiny
-    balance = 2 * np.minimum(own, others) / np.maximum(own + others, tiny)
-    conflict = (others * balance).sum(axis=2) / np.maximum(others.sum(axis=2), tiny)
-    return (beliefs * conflict).sum(axis=1)
+    classes, tiny = np.arange(beliefs.shape[1]), np.finfo(beliefs.dtype).tiny
+    conflict, step = np.empty_like(beliefs), max(1, _PAIRS_AT_ONCE // len(classes) ** 2)
+    for start in range(0, len(beliefs), step):
+        own = beliefs[start : start + step, :, None]
+        others = own.swapaxes(1, 2)
+        halves = np.minimum(own, others)
+        halves /= (own + tiny) + others
+        halves[:, classes, classes] = 0
+        conflict[start : start + step] = 2 * (halves @ own)[:, :, 0]
+    rest = beliefs @ (classes[:, None] != classes)
+    return (beliefs * conflict / np.maximum(rest, tiny)).sum(axis=1)

@@ -36,3 +36,14 @@ def test_passes_that_disagree_are_epistemic():
     measures = sampling_measures(np.array([[[1.0, 0.0], [0.0, 1.0]], [[0.5, 0.5], [0.5, 0.5]]]))
     assert measures["epistemic"].tolist() == pytest.approx([math.log(2), 0])
     assert measures["aleatoric"].tolist() == pytest.approx([0, math.log(2)])
+
+
+def test_dissonance_over_many_classes_follows_the_formula():
+    alpha = 1 + np.random.default_rng(0).gamma(0.1, 50, size=(9, 100))
+    for row, value in zip(alpha, dirichlet_measures(alpha)["dissonance"], strict=True):
+        beliefs, expected = (row - 1) / row.sum(), 0
+        for k in np.flatnonzero(beliefs):
+            others = np.delete(beliefs, k)
+            balance = 1 - abs(others - beliefs[k]) / (others + beliefs[k])
+            expected += beliefs[k] * (others @ balance) / others.sum()
+        assert value == pytest.approx(expected)
