@@ -34,9 +34,9 @@ class Case(NamedTuple):
 
 
 _CASES = {
-    "wikigold articles": Case("wikigold", "wikigold", (0, 1, 2)),
+    "wikigold articles": Case("wikigold", "wikigold", (0,)),
     "Restaurant queries": Case("mit_restaurant", "mit_restaurant", (0,)),
-    "WNUT17 tweets, by wikigold's model": Case("wikigold", "wnut17", (0, 1, 2)),
+    "WNUT17 tweets, by wikigold's model": Case("wikigold", "wnut17", (0,)),
     "Restaurant, with two unknown types": Case("mit_restaurant", "mit_restaurant", (0,), True),
 }
 

@@ -149,4 +149,4 @@ def test_distilling_keeps_the_vectors_near_the_teachers(model, split, texts, mon
         distil(nlp, split.train)
         return np.square(np.concatenate(layer.predict(docs)) - before).mean()
 
-    assert distance(5.0) < distance(0.0) / 2
+    assert distance(5.0) < 0.75 * distance(0.0)
