@@ -8,12 +8,14 @@ from .runs import METHODS, MIT_CORPORA, MODEL, Run
 
 REPEATED = ("slpn_plus", "slpn", "softmax", "pn")
 """The methods that get every seed. The others get the first."""
+_TRANSMITS: dict[str, object] = {f"{MODEL}.transmission": True}
 VARIANTS: dict[str, dict[str, object]] = {
-    "transmission": {f"{MODEL}.transmission": True},
-    "no_sequence_loss": {f"{MODEL}.sequence_weight": 0.0},
-    "four_layers": {f"{ENCODER}.layers": 4},
+    "transmission": _TRANSMITS,
+    "no_transmission": {},
+    "no_sequence_loss": _TRANSMITS | {f"{MODEL}.sequence_weight": 0.0},
+    "four_layers": _TRANSMITS | {f"{ENCODER}.layers": 4},
 }
-"""Changes to `slpn_plus`, tried on Restaurant."""
+"""`slpn_plus` with transmission, and then with one change each, tried on Restaurant."""
 LABELS_IN_TURN = {
     "mit_restaurant": (
         *("Amenity", "Cuisine", "Dish", "Hours", "Location", "Price", "Rating", "Restaurant_Name"),
@@ -57,6 +59,7 @@ def runs_in_turn(encoder: str) -> list[Run]:
 
 def all_runs(seeds: Sequence[int], encoder: str) -> Iterator[Run]:
     yield from main_runs("wikigold", "slpn_plus", seeds, encoder)
+    yield Run("wikigold", "softmax", encoder=encoder)
     for method in METHODS:
         for dataset in MIT_CORPORA:
             yield from main_runs(dataset, method, seeds, encoder)

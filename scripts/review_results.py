@@ -22,7 +22,7 @@ _WNUT_TEST = 1287
 class Case(NamedTuple):
     trained_on: str
     tested_on: str
-    seeds: Sequence[int]
+    seeds: Sequence[int] = (0,)
     with_unknown_types: bool = False
 
     def texts(self, seed: int) -> list[Record]:
@@ -34,10 +34,10 @@ class Case(NamedTuple):
 
 
 _CASES = {
-    "wikigold articles": Case("wikigold", "wikigold", (0,)),
-    "Restaurant queries": Case("mit_restaurant", "mit_restaurant", (0,)),
-    "WNUT17 tweets, by wikigold's model": Case("wikigold", "wnut17", (0,)),
-    "Restaurant, with two unknown types": Case("mit_restaurant", "mit_restaurant", (0,), True),
+    "wikigold articles": Case("wikigold", "wikigold"),
+    "Restaurant queries": Case("mit_restaurant", "mit_restaurant"),
+    "WNUT17 tweets, by wikigold's model": Case("wikigold", "wnut17"),
+    "Restaurant, with two unknown types": Case("mit_restaurant", "mit_restaurant", with_unknown_types=True),
 }
 
 app = new_app(__doc__)

@@ -16,7 +16,7 @@ KINDS = {
     "modernbert": {"intermediate_size": 32, "pad_token_id": 0},
     "longformer": {"intermediate_size": 32, "attention_window": [8] * 3},
     "deberta": {"intermediate_size": 32, "relative_attention": True, "pos_att_type": ["c2p"]},
-    "xlnet": {"d_inner": 32, "d_head": 16},
+    "xlnet": {"d_model": 32, "n_head": 2, "d_inner": 32},
 }
 
 
