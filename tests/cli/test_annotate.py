@@ -207,7 +207,8 @@ def test_parquet_keeps_its_types_and_metadata(slpn, model, tmp_path, out):
     for output in (out, tmp_path / "out.parquet"):
         assert slpn("annotate", model, source, "-o", output)[0] == 0
     written = pq.read_table(tmp_path / "out.parquet")
-    assert written.select([*columns]) == table and written.schema.metadata[b"about"] == b"mine"
+    kept = written.select([*columns]) == pq.read_table(source)
+    assert kept and written.schema.metadata[b"about"] == b"mine"
     (row,) = read_jsonl(out)
     assert (row["at"], row["map"]) == ("1970-01-01T00:00:01.000000001", {"a": "1 ns"})
     assert row["far"][0].startswith("37648-") and row["cover_spans"] is None
