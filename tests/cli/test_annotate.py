@@ -200,17 +200,18 @@ def test_parquet_keeps_its_types_and_metadata(slpn, model, tmp_path, out):
         "text": [QUERY],
         "at": pa.array([1_000_000_001], pa.timestamp("ns")),
         "far": pa.array([[2**50]], pa.list_(pa.timestamp("ms", "Europe/Berlin"))),
-        "map": pa.array([[("a", 1)]], pa.map_(pa.string(), pa.duration("ns"))),
+        "map": pa.array([[("a", 1)]], pa.map_(pa.string(), pa.timestamp("ns"))),
+        "took": pa.array([1], pa.duration("ns")),
     }
     table = pa.table(columns, metadata={"about": "mine"})
     pq.write_table(table, source := tmp_path / "a.parquet")
     for output in (out, tmp_path / "out.parquet"):
         assert slpn("annotate", model, source, "-o", output)[0] == 0
     written = pq.read_table(tmp_path / "out.parquet")
-    kept = written.select([*columns]) == pq.read_table(source)
-    assert kept and written.schema.metadata[b"about"] == b"mine"
+    assert written.select([*columns]) == table and written.schema.metadata[b"about"] == b"mine"
     (row,) = read_jsonl(out)
-    assert (row["at"], row["map"]) == ("1970-01-01T00:00:01.000000001", {"a": "1 ns"})
+    assert (row["at"], row["took"]) == ("1970-01-01T00:00:01.000000001", "1 ns")
+    assert row["map"] == {"a": "1970-01-01T00:00:00.000000001"}
     assert row["far"][0].startswith("37648-") and row["cover_spans"] is None
 
 
