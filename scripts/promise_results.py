@@ -14,7 +14,7 @@ import numpy as np
 from spacy.language import Language
 
 from slpn_spacy.cli.app import new_app, run
-from slpn_spacy.components.loading import find_component
+from slpn_spacy.components.loading import find_component, load_pipeline
 from slpn_spacy.components.predict import predict_records
 from slpn_spacy.data.datasets import DATASETS
 from slpn_spacy.data.records import Entity, Record
@@ -48,6 +48,7 @@ def _presidio() -> Any:
     from presidio_analyzer.predefined_recognizers import SpacyRecognizer
 
     engine = SpacyNlpEngine([{"lang_code": "en", "model_name": SPACY}])
+    engine.nlp = {"en": load_pipeline(SPACY)}  # Or Presidio would download one that is missing.
     return AnalyzerEngine(RecognizerRegistry([SpacyRecognizer()]), engine)
 
 
