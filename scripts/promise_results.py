@@ -17,7 +17,7 @@ from slpn_spacy.cli.app import new_app, run
 from slpn_spacy.components.loading import find_component, load_pipeline
 from slpn_spacy.components.predict import predict_records
 from slpn_spacy.data.datasets import DATASETS
-from slpn_spacy.data.records import Entity, Record
+from slpn_spacy.data.records import Entity, Record, count_labels
 from slpn_spacy.display.tables import percent
 from slpn_spacy.evaluation.hiding import hiding_metrics
 
@@ -59,7 +59,8 @@ def _by_presidio(record: Record) -> Record:
 
 def masking(each: Run) -> dict[str, Any]:
     """None for a target that the pipeline's calibration cannot support."""
-    nlp, test = each.pipeline(), each.split.test
+    nlp = each.pipeline()
+    test = [r for r in each.split.test if count_labels([r]).keys().isdisjoint(each.left_out)]
     pipe, documents = find_component(nlp), np.arange(len(test))
     assert pipe.calibration and pipe.calibration.cover
     plain = hiding_metrics(test, predict_records(nlp, test), documents)
@@ -144,7 +145,10 @@ def main() -> None:
         }
         for trained in runs
     }
-    masks = {name: list(map(masking, each)) for name, each in runs.items()}
+    masks = {
+        name: [masking(replace(each, large_dev=name == "wikigold")) for each in runs[name]]
+        for name in runs
+    }
     save_json(_STORED, {"commit": commit(), "masking": masks, "shift": shift})
     update_documents(promise_tables())
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,10 @@ from slpn_spacy.components.loading import load_pipeline, save_pipeline
 from slpn_spacy.components.ner import DEFAULT_ENCODER
 from slpn_spacy.components.predict import predict_records
 from slpn_spacy.data.datasets import DATASETS, fetch
-from slpn_spacy.data.documents import whole_documents
+from slpn_spacy.data.documents import by_document, whole_documents
 from slpn_spacy.data.read import read_files
 from slpn_spacy.data.records import Record, count_labels
-from slpn_spacy.data.split import Split, labels_to_leave_out, split_records
+from slpn_spacy.data.split import Split, labels_to_leave_out, shuffled, split_records
 from slpn_spacy.evaluation.comparison import compare
 from slpn_spacy.outputs import write_text
 from slpn_spacy.progress import say
@@ -60,6 +61,8 @@ class Run:
     hidden: str = ""
     """The one label to leave out, in place of the corpus's usual ones."""
     fast: bool = False
+    large_dev: bool = False
+    """Whether articles are cut 40:40:20, to have enough of them for a high target recall."""
 
     @property
     def name(self) -> str:
@@ -68,6 +71,7 @@ class Run:
             self.method,
             self.variant,
             "fast" if self.fast else "",
+            "large_dev" if self.large_dev else "",
             self.hidden and f"without_{self.hidden}",
             encoder,
             f"seed{self.seed}",
@@ -85,7 +89,10 @@ class Run:
         records = corpus(self.dataset)
         if self.dataset != "wikigold":
             return split_records(records, self.left_out, self.seed)
-        *learned, test = split_records(list(map(typed, records)), (), self.seed)
+        articles = shuffled(by_document(map(typed, records)), self.seed)
+        shares = (0, 0.4, 0.8, 1) if self.large_dev else (0, 0.8, 0.9, 1)
+        cuts = pairwise(int(share * len(articles)) for share in shares)
+        *learned, test = ([*chain(*articles[start:end])] for start, end in cuts)
         train, dev = ([r for r in part if self.hidden not in count_labels([r])] for part in learned)
         return Split(train, dev, whole_documents(test, _LONGEST_DOCUMENT))
 
