@@ -13,8 +13,8 @@ from slpn_spacy.progress import say
 
 from .documents import update_documents
 from .plan import all_runs
-from .provenance import is_current, older_results
-from .result_tables import ResultTables
+from .provenance import is_current
+from .tables import all_tables
 
 app = new_app(__doc__)
 
@@ -40,7 +40,7 @@ def main(
     for each in () if tables else pending:
         if only in each.name:
             each.complete()
-    update_documents(ResultTables(numbers, encoder).all() | older_results())
+    update_documents(all_tables(numbers, encoder))
 
 
 if __name__ == "__main__":
