@@ -10,6 +10,8 @@ from ..scoring.candidates import among
 from ..scoring.source import SourceEntities
 from ..scoring.truth import Truth
 
+_FEWEST_MATCHES = 3
+
 
 def parse_rename(pairs: Sequence[str]) -> dict[str, str]:
     table: dict[str, str] = {}
@@ -60,7 +62,11 @@ def _likely_renames(source: SourceEntities, truth: Truth, unmatched: set[str]) -
             matches[label][truth.label_names[place]] += 1
     totals = Counter(source.labels)
     best = {label: counts.most_common(1)[0] for label, counts in sorted(matches.items())}
-    return {label: name for label, (name, count) in best.items() if 2 * count > totals[label]}
+    return {
+        label: name
+        for label, (name, count) in best.items()
+        if count >= _FEWEST_MATCHES and 2 * count > totals[label]
+    }
 
 
 def _listed(labels: Collection[str]) -> str:
