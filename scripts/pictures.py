@@ -27,7 +27,7 @@ _QUERIES = ("cheap thai food near the harbour", "who serves dumplings after midn
 _WIDTH = 900
 _PICTURES = {
     # The page, then the first and the last element in the picture.
-    "view": ("view.html", ".entities", ".slpn-legend"),
+    "view": ("view.html", ".slpn-legend", ".entities >> nth=1"),
     "groups": ("queue.html", "#groups", ".group >> nth=3"),
     "queue": ("queue.html", "#passages", "#passages > * >> nth=3"),
     "audit": ("audit.html", "#passages", "#passages > * >> nth=2"),
@@ -68,6 +68,7 @@ def main() -> None:
             page.goto((Path(scratch) / file).as_uri())
             if name == "groups":
                 page.keyboard.press("g")
+            page.evaluate("scrollTo(0, 0)")
             first, last = (page.locator(end).first.bounding_box() for end in ends)
             assert first and last
             top, bottom = max(0, first["y"] - _MARGIN), last["y"] + last["height"] + _MARGIN
