@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .runs import Run, corpus
 
-_FEW, _MANY, _MOST = 10, 100_000, 1_000_000
+_FEW, _MANY, _MOST = 10, 20_000, 1_000_000
 _AUDITED = (300, 10_000)
 _MAIN = (
     "import atexit; from scripts.probe import peak_megabytes; from slpn_spacy.cli.app import main; "

@@ -31,7 +31,7 @@ _SERVERS = {
 }
 _REQUESTS = {1: 500, 32: 3000}
 """By the number of clients."""
-_READINGS = (100_000, 200_000, 500_000, 1_000_000)
+_READINGS, _NEW_WORDS = (10_000, 25_000, 50_000, 100_000), 10
 _POST = b"POST /annotate HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
 
 app = new_app(__doc__)
@@ -90,11 +90,12 @@ def load(ours: Run) -> list[list[Any]]:
 
 
 def memory(ours: Run) -> dict[int, float]:
-    """Megabytes in use, on Linux, along requests that each have a word never seen before."""
+    """Megabytes in use, on Linux, along requests that each have words never seen before."""
     readings, done = {}, 0
     with _server(_SERVERS["`slpn serve`"], one_layer(ours)) as (port, pid):
         for count in _READINGS:
-            asyncio.run(_send(port, (f"thai w{n}" for n in range(done, count)), 64))
+            words = ([f"w{n}x{i}" for i in range(_NEW_WORDS)] for n in range(done, count))
+            asyncio.run(_send(port, map(" ".join, words), 64))
             status, done = Path(f"/proc/{pid}/status").read_text(), count
             readings[count] = int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) / 1024
     return readings
@@ -115,7 +116,7 @@ def serving_tables() -> dict[str, str]:
 
 @app.command()
 def main(
-    long: Annotated[bool, Option("--memory", help="Follow a million requests instead.")] = False,
+    long: Annotated[bool, Option("--memory", help="Follow its memory instead.")] = False,
 ) -> None:
     part = memory if long else load
     measured = {part.__name__: part(Run(MIT_CORPORA[0], "slpn_plus"))}
