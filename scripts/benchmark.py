@@ -21,7 +21,7 @@ import torch
 from typer import Option
 
 from slpn_spacy.cli.app import new_app, run
-from slpn_spacy.components.loading import find_component
+from slpn_spacy.components.loading import find_component, use_gpu
 from slpn_spacy.components.ner import DEFAULT_ENCODER
 from slpn_spacy.data.documents import by_document, joined
 from slpn_spacy.data.records import Entity, Record
@@ -183,8 +183,28 @@ def long_documents(ours: Run) -> dict[str, Any]:
     return {str(n): _probe("spacy", ours.folder(), text=[text[:n]]) for n in (50_000, 500_000)}
 
 
+def gpu(ours: Run) -> dict[str, Any]:
+    use_gpu(0)
+    systems = {name: ("gpu", folder) for name, (_, folder) in _beside_stock(ours).items()}
+    queries = [record.text for record in ours.split.test]
+    on_gpu, on_cpu = (
+        {
+            (number, *entity)
+            for number, row in enumerate(_probe(kind, ours.folder(), queries=queries)["entities"])
+            for entity in row
+        }
+        for kind in ("gpu", "float32")
+    )
+    return {
+        "machine": f"an {torch.cuda.get_device_name()} beside {os.cpu_count()} cores",
+        "inference": _compare(ours, systems),
+        "training": training(ours),
+        "entities": {"both": len(on_gpu & on_cpu), "either": len(on_gpu | on_cpu)},
+    }
+
+
 _USUAL = (accuracy, inference, encoders, costs, training, long_documents, commands)
-PARTS: dict[str, Callable[[Run], Any]] = {part.__name__: part for part in (*_USUAL, avx2)}
+PARTS: dict[str, Callable[[Run], Any]] = {part.__name__: part for part in (*_USUAL, avx2, gpu)}
 
 
 @app.command()
@@ -198,7 +218,7 @@ def main(
     extras = [
         name for name in ("avx2", "avx512_vnni", "avx512_bf16", "amx_bf16") if found.get(name)
     ]
-    if part != ["avx2"]:
+    if part not in (["avx2"], ["gpu"]):
         results["machine"] = f"{os.cpu_count()} cores of {found['cpu_name']} ({', '.join(extras)})"
     results["encoder"] = encoder
     for name in part or [each.__name__ for each in _USUAL]:

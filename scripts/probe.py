@@ -42,6 +42,15 @@ def load_spacy(folder: str, **overrides: Any) -> Predict:
     return predict
 
 
+def load_on_gpu(folder: str) -> Predict:
+    from slpn_spacy.components.loading import use_gpu
+
+    use_gpu(0)
+    predict = load_spacy(folder)
+    predict([" ".join(["warm"] * size) for size in range(1, 200)])  # CUDA loads kernels lazily.
+    return predict
+
+
 def load_transformers(folder: str) -> Predict:
     import transformers
 
@@ -83,6 +92,7 @@ LOADERS: dict[str, Callable[[str], Predict]] = {
     "float32": lambda folder: load_spacy(
         folder, **{"components.slpn_ner.model.tok2vec.precision": "float32"}
     ),
+    "gpu": load_on_gpu,
     "transformers": load_transformers,
     "encoder": load_encoder_alone,
 }
@@ -92,6 +102,7 @@ def measure(kind: str, folder: str, inputs: dict[str, Sequence[str]]) -> dict[st
     started = time.perf_counter()
     predict = LOADERS[kind](folder)
     predict("warm up")
+    predict(["warm", "warm up"])
     result: dict[str, Any] = {"load_seconds": time.perf_counter() - started}
     for name, texts in inputs.items():
         calls = list(texts) if name == "one_query" else [texts]

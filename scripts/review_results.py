@@ -37,7 +37,9 @@ _CASES = {
     "wikigold articles": Case("wikigold", "wikigold"),
     "Restaurant queries": Case("mit_restaurant", "mit_restaurant"),
     "WNUT17 tweets, by wikigold's model": Case("wikigold", "wnut17"),
-    "Restaurant, with two unknown types": Case("mit_restaurant", "mit_restaurant", with_unknown_types=True),
+    "Restaurant, with two unknown types": Case(
+        "mit_restaurant", "mit_restaurant", with_unknown_types=True
+    ),
 }
 
 app = new_app(__doc__)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from thinc.api import Config
+from thinc.api import Config, get_current_ops
 
 from slpn_spacy.components.loading import load_pipeline, save_pipeline
 from slpn_spacy.components.ner import DEFAULT_ENCODER
@@ -140,6 +140,7 @@ class Run:
     def complete(self) -> None:
         started = time.monotonic()
         measures = self.measure(self.pipeline())
-        save_json(RESULTS / f"{self.name}.json", {"commit": commit(), **measures})
+        made = {"commit": commit(), "device": get_current_ops().device_type}
+        save_json(RESULTS / f"{self.name}.json", {**made, **measures})
         minutes = (time.monotonic() - started) / 60
         say(f"{self.name}: F1 {100 * measures['paper']['f1']:.1f} after {minutes:.1f} minutes")

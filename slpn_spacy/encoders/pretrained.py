@@ -23,10 +23,10 @@ _UNLIMITED_PIECES = 512
 def _attend(
     module: nn.Module, query: Tensor, key: Tensor, value: Tensor, *rest: Any, **more: Any
 ) -> Any:
-    """On a CPU, fused attention trains four times as fast in float32 as in bfloat16."""
-    if query.is_cpu:
-        query, key, value = query.float(), key.float(), value.float()
-    with torch.autocast("cpu", enabled=False):
+    """Attention is quicker in float32. In half precision a CPU trains it four times as slowly,
+    and a GPU may give it to cuDNN, which makes a plan for every new shape of batch."""
+    query, key, value = query.float(), key.float(), value.float()
+    with torch.autocast(query.device.type, enabled=False):
         return transformers.AttentionInterface()["sdpa"](module, query, key, value, *rest, **more)
 
 

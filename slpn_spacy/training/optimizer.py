@@ -31,7 +31,7 @@ class FusedAdamW(Optimizer):
             [first[key]],
             [second[key]],
             [],
-            [torch.tensor(float(self.nr_update[key]), device=values.device)],
+            [torch.full((), float(self.nr_update[key]), device=values.device)],
             fused=True,
             grad_scale=excess,
             amsgrad=False,
