@@ -84,7 +84,8 @@ def _compare(ours: Run, systems: dict[str, tuple[str, Path]], part: int = 1) -> 
     }
 
     def measure(name: str) -> dict[str, float]:
-        result = _probe(*systems[name], **inputs)
+        kind, folder = systems[name]
+        result = _probe(kind, folder, **inputs)
         del result["entities"]
         return result
 

@@ -47,7 +47,7 @@ def _presidio() -> Any:
     from presidio_analyzer.nlp_engine import SpacyNlpEngine
     from presidio_analyzer.predefined_recognizers import SpacyRecognizer
 
-    engine = SpacyNlpEngine([{"lang_code": "en", "model_name": SPACY}])
+    engine: Any = SpacyNlpEngine([{"lang_code": "en", "model_name": SPACY}])
     engine.nlp = {"en": load_pipeline(SPACY)}  # Or Presidio would download one that is missing.
     return AnalyzerEngine(RecognizerRegistry([SpacyRecognizer()]), engine)
 
