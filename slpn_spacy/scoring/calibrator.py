@@ -45,7 +45,9 @@ class Calibrator:
         return cls(minimize(objective, prior, jac=True, method="L-BFGS-B", bounds=bounds).x)
 
     def __call__(self, features: Features) -> Floats:
-        return features.ceiling * expit(features.matrix @ self.weights)
+        count = features.rising.shape[1]
+        odds = features.rising @ self.weights[:count] + features.free @ self.weights[count:-1]
+        return features.ceiling * expit(odds + self.weights[-1])
 
 
 def cross_fitted(predict: Callable[[Bools], Floats], documents: Ints) -> Floats:

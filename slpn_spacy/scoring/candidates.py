@@ -56,7 +56,7 @@ class Features:
     def of(cls, rising: Sequence[Floats], free: Sequence[Floats | Bools] = ()) -> "Features":
         """From columns, with no ceiling."""
         count = len(rising[0])
-        others = np.column_stack([np.empty((count, 0)), *free]).astype(float)
+        others = np.column_stack([np.empty((count, 0)), *free]).astype(float, copy=False)
         return cls(np.column_stack(rising), others, np.ones(count))
 
     def __getitem__(self, index: Index) -> "Features":

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..text.spans import Spans, starts_of
+from .scales import log_sum
 from .tags import BEGIN, END, INSIDE, OUTSIDE, SINGLE, TagSet
 
 FORBIDDEN = -1e9
@@ -88,7 +89,9 @@ class Lattice:
             left[:, 1:] + right[:, :1],
             closed.repeat(self.tags.n_labels, axis=1),
         ]
-        return np.exp(self.scores + np.concatenate(around, axis=1))
+        logs = np.concatenate(around, axis=1)
+        logs += self.scores
+        return np.exp(logs, out=logs)
 
     def span_log_probabilities(self, spans: Spans) -> Floats:
         """Log P(the span is an entity of the label), `(spans, labels)`.
@@ -130,8 +133,7 @@ class Lattice:
     @cached_property
     def _sums(self) -> tuple[Floats, Floats, Floats]:
         """The state weights left and right of each word, the right over the partition."""
-        single = np.logaddexp.reduce(self._roles[:, SINGLE], axis=1)
-        alone = np.logaddexp(self.scores[:, OUTSIDE], single)
+        alone = np.logaddexp(self.scores[:, OUTSIDE], log_sum(self._roles[:, SINGLE]))
         left, _ = self._sweep(np.logaddexp, alone, backward=False)
         right, closed = self._sweep(np.logaddexp, alone, backward=True)
         total = closed[self._first]
@@ -141,9 +143,8 @@ class Lattice:
         """For each word, the weight of every state before it and of "closed" after it."""
         order = self._reversed if backward else self._order
         opening, ending = (END, BEGIN) if backward else (BEGIN, END)
-        roles = self._roles[order]
-        opens, inside = roles[:, opening], roles[:, INSIDE]
-        closes = np.column_stack([alone[order], roles[:, ending]])
+        opens, inside = self._roles[order, opening], self._roles[order, INSIDE]
+        closes = np.column_stack([alone[order], self._roles[order, ending]])
         before, after = np.empty_like(closes), np.empty_like(closes)
         state = np.full((len(self._lengths), closes.shape[1]), -np.inf)
         state[:, 0] = 0.0

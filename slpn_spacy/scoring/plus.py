@@ -79,7 +79,7 @@ class PlusMethod(Method):
             logit(_least_sure_neighbour(tags, spans)),
             -doubts,
         ]
-        free = [np.log(spans.lengths), np.eye(by_label.shape[1])[labels]]
+        free = [np.log(spans.lengths), labels[:, None] == np.arange(by_label.shape[1])]
         ceiling = 1 / (1 + np.exp(_vacuity_odds(doubts, scales)))
         features = Features(np.column_stack(rising), np.column_stack(free), ceiling)
         return Candidates(spans, labels, features)
@@ -93,14 +93,16 @@ def _doubt_signals(tags: TagScores, spans: Spans) -> Floats:
     assert tags.novelty is not None
     novelty, scores = tags.novelty, tags.scores
     of_words = [
-        scores[:, OUTSIDE] - log_sum(scores[:, 1:]),
+        scores[:, OUTSIDE] - tags.entity_weight,
         novelty.label_distance,
         novelty.entity_distance,
         novelty.entity_distance - novelty.outside_distance,
         novelty.rarity,
     ]
     means = spans.mean(np.column_stack(of_words))
-    best_two = np.sort(label_scores(scores, spans), axis=1)[:, -2:]
+    by_label = label_scores(scores, spans)
+    by_label.partition(max(0, by_label.shape[1] - 2), axis=1)
+    best_two = by_label[:, -2:]
     tie = (best_two[:, 0] - best_two[:, -1]) / spans.lengths
     return np.column_stack([means[:, :-1], tie, means[:, -1]])
 

@@ -19,4 +19,5 @@ def standardised(values: Floats, scale: Floats) -> Floats:
 def log_sum(scores: Floats) -> Floats:
     """Each row's log Σ exp. SciPy's has a fixed cost that a short text would feel."""
     peak = scores.max(axis=1)
-    return peak + np.log(np.exp(scores - peak[:, None]).sum(axis=1))
+    below = scores - peak[:, None]
+    return peak + np.log(np.exp(below, out=below).sum(axis=1))

@@ -9,6 +9,8 @@ from ..arrays import Bools, Floats, Ints
 from ..text.spans import Spans
 from .lattice import Lattice
 from .novelty import Novelty
+from .scales import log_sum
+from .tags import OUTSIDE
 
 
 @dataclass(frozen=True)
@@ -31,5 +33,14 @@ class TagScores:
         return self.lattice.best_entities()
 
     @cached_property
+    def entity_weight(self) -> Floats:
+        """Each word's log Σ exp over all the tags but O."""
+        return log_sum(self.scores[:, 1:])
+
+    @cached_property
+    def total_weight(self) -> Floats:
+        return np.logaddexp(self.scores[:, OUTSIDE], self.entity_weight)
+
+    @cached_property
     def top_probability(self) -> Floats:
-        return 1 / np.exp(self.scores - self.scores.max(axis=1, keepdims=True)).sum(axis=1)
+        return np.exp(self.scores.max(axis=1) - self.total_weight)

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Bools, Floats
 from ..text.spans import Spans
 from .calibrator import logit
-from .scales import fit_scale, log_sum, standardised
+from .scales import fit_scale, standardised
 from .tag_scores import TagScores
 from .tags import OUTSIDE
 
@@ -70,7 +70,7 @@ def _signals(tags: TagScores) -> dict[str, Floats]:
         "label_distance": tags.novelty.label_distance.astype(float),
         "outside_distance": tags.novelty.outside_distance.astype(float),
         "rarity": tags.novelty.rarity.astype(float),
-        "energy": -log_sum(tags.scores),
+        "energy": -tags.total_weight,
         "unsure": -logit(np.maximum(marginals[:, OUTSIDE], likeliest_label).clip(max=1 - 1e-4)),
         "outside": marginals[:, OUTSIDE],
     }
