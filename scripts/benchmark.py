@@ -197,7 +197,7 @@ def gpu(ours: Run) -> dict[str, Any]:
         for kind in ("gpu", "float32")
     )
     return {
-        "machine": f"an {torch.cuda.get_device_name()} beside {os.cpu_count()} cores",
+        "card": torch.cuda.get_device_name(),
         "inference": _compare(ours, systems),
         "training": training(ours),
         "entities": {"both": len(on_gpu & on_cpu), "either": len(on_gpu | on_cpu)},
@@ -208,24 +208,24 @@ _USUAL = (accuracy, inference, encoders, costs, training, long_documents, comman
 PARTS: dict[str, Callable[[Run], Any]] = {part.__name__: part for part in (*_USUAL, avx2, gpu)}
 
 
+def _machine() -> str:
+    found = torch.cpu.get_capabilities()
+    extras = filter(found.get, ("avx2", "avx512_vnni", "avx512_bf16", "amx_bf16"))
+    return f"{os.cpu_count()} cores of {found['cpu_name']} ({', '.join(extras)})"
+
+
 @app.command()
 def main(
     encoder: str = DEFAULT_ENCODER,
     part: Annotated[list[str] | None, Option(help=f"Only these of {', '.join(PARTS)}.")] = None,
 ) -> None:
     path = RESULTS / "speed.json"
-    results: dict[str, Any] = {}
-    found = torch.cpu.get_capabilities()
-    extras = [
-        name for name in ("avx2", "avx512_vnni", "avx512_bf16", "amx_bf16") if found.get(name)
-    ]
-    if part not in (["avx2"], ["gpu"]):
-        results["machine"] = f"{os.cpu_count()} cores of {found['cpu_name']} ({', '.join(extras)})"
-    results["encoder"] = encoder
     for name in part or [each.__name__ for each in _USUAL]:
         say(f"Measuring {name}")
-        results[name] = PARTS[name](Run("mit_restaurant", "slpn_plus", encoder=encoder))
-        save_json(path, (json.loads(path.read_bytes()) if path.exists() else {}) | results)
+        measured = PARTS[name](Run("mit_restaurant", "slpn_plus", encoder=encoder))
+        stored = json.loads(path.read_bytes()) if path.exists() else {}
+        machines = stored.get("machines", {}) | {name: _machine()}
+        save_json(path, stored | {"encoder": encoder, "machines": machines, name: measured})
     update_documents(speed_tables())
 
 

@@ -31,7 +31,7 @@ _SERVERS = {
 }
 _REQUESTS = {1: 500, 32: 3000}
 """By the number of clients."""
-_READINGS, _NEW_WORDS = (10_000, 25_000, 50_000, 100_000), 10
+_READINGS, _NEW_WORDS = (10_000, 100_000, 250_000, 500_000, 1_000_000), 3
 _POST = b"POST /annotate HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
 
 app = new_app(__doc__)

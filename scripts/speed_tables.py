@@ -1,6 +1,7 @@
 """The tables of docs/speed.md, from results/speed.json."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -68,8 +69,9 @@ def _headline(results: dict[str, Any]) -> str:
     names, f1 = ("slpn_plus", "slpn_plus --fast", STOCK), _f1(results)
     ours, fast, stock = (results["inference"][name]["queries"] for name in names)
     own_f1, fast_f1, stock_f1 = (percent(f1.get(name)) for name in names)
+    machine = results["machines"]["inference"]
     return (
-        f"On {results['machine']}, it tags {ours:,.0f} words a second with every score. That is "
+        f"On {machine}, it tags {ours:,.0f} words a second with every score. That is "
         f"{ours / stock:.1f} times the stock `ner` over the same encoder, at an F1 of {own_f1} "
         f"against {stock_f1}. `slpn train --fast` gives {fast / stock:.1f} times, at {fast_f1}.\n"
     )
@@ -96,6 +98,14 @@ def _commands(timings: list[list[Any]]) -> str:
     return markdown(["Command", "Rows", "Seconds", "Peak MB"], rows)
 
 
+def _machines(results: dict[str, Any]) -> str:
+    parts = defaultdict(list)
+    for part, machine in results["machines"].items():
+        parts[machine].append(f"`{part}`")
+    rows = ([machine, results["encoder"], ", ".join(names)] for machine, names in parts.items())
+    return markdown(["Machine", "Encoder", "`--part`"], rows)
+
+
 def speed_tables() -> dict[str, str]:
     results = json.loads((RESULTS / "speed.json").read_bytes())
     makers: list[Callable[[Any], str]] = [
@@ -115,6 +125,4 @@ def speed_tables() -> dict[str, str]:
     if "inference" in results:
         tables["speed-inference"] = _inference(results["inference"], _f1(results))
         tables["speed-headline"] = _headline(results)
-    return tables | {
-        "speed-machine": f"Measured on {results['machine']}, with {results['encoder']}.\n"
-    }
+    return tables | {"speed-machine": _machines(results)}
