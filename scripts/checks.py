@@ -62,9 +62,13 @@ def signals() -> Rows:
     for dataset in MIT_CORPORA:
         each = Run(dataset, "slpn_plus")
         nlp = each.pipeline()
+        pipe = find_component(nlp)
         for name, method in _METHODS.items():
-            find_component(nlp).model.attrs["method"] = method
-            calibrate(nlp, find_component(nlp), each.split.dev)
+            pipe.model.attrs["method"] = method
+            calibrate(nlp, pipe, each.split.dev)
+            assert pipe.calibration
+            # Calibrating again keeps the first detector of unknown spans.
+            pipe.calibration = replace(pipe.calibration, unknown_scales=pipe.calibration.scales)
             results[name].append(each.measure(nlp))
     return {name: _columns(measured) for name, measured in results.items()}
 
