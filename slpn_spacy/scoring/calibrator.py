@@ -23,13 +23,15 @@ class Calibrator:
     """confidence = ceiling · sigmoid(weights · features): logistic regression under a ceiling."""
 
     weights: Floats
+    """Of the rising features, then of the free ones, then the intercept."""
 
     @classmethod
     def fit(cls, features: Features, correct: Bools) -> "Calibrator":
         """With little data the weights stay near those that return the first feature as it is."""
         from scipy.optimize import minimize  # Slow to import, and prediction does without it.
 
-        matrix, ceiling = features.matrix, features.ceiling
+        ceiling = features.ceiling
+        matrix = np.column_stack([features.rising, features.free, np.ones(len(ceiling))])
         prior = np.eye(1, matrix.shape[1])[0]
 
         def objective(weights: Floats) -> tuple[float, Floats]:

@@ -62,10 +62,6 @@ class Features:
     def __getitem__(self, index: Index) -> "Features":
         return Features(self.rising[index], self.free[index], self.ceiling[index])
 
-    @property
-    def matrix(self) -> Floats:
-        return np.column_stack([self.rising, self.free, np.ones(len(self.ceiling))])
-
 
 @dataclass(frozen=True)
 class Candidates:
